@@ -43,7 +43,17 @@ class TurnState(NamedTuple):
     has_begun: bool = False  # Whether anyone has finished a turn.
     resume: str | None = None  # The hero who was active before turns began.
     secret: bool = False  # Whether the initiative rolls are hidden from the players.
-    upkeep: TurnUpkeep | None = None
+    upkeeps: tuple[TurnUpkeep, ...] = ()  # This round's, so that none is run twice.
+
+    @property
+    def upkeep(self) -> TurnUpkeep | None:
+        """The start of the current turn, if it is a monster's and has been run."""
+        return next((each for each in self.upkeeps if each.who == self.current), None)
+
+    def is_new_monster_turn(self, before: "TurnState | None") -> bool:
+        """Whether a monster has started a turn that was not under way in an earlier state."""
+        was_running = before and (before.round, before.upkeep) == (self.round, self.upkeep)
+        return bool(self.upkeep) and not was_running
 
     def slot_of(self, who: str) -> TurnSlot | None:
         return next((slot for slot in self.order if slot.who == who), None)
@@ -66,8 +76,10 @@ class TurnState(NamedTuple):
             if self.order[index].who in able:
                 order = tuple(slot._replace(may_move=False) for slot in self.order)
                 current, number = self.order[index].who, self.round + laps
+                # An early start that had no effect is run again when the turn comes.
+                early = (u for u in self.upkeeps if not laps and (u.regenerated or u.recharges))
                 return self._replace(
-                    order=order, current=current, round=number, has_begun=True, upkeep=None
+                    order=order, current=current, round=number, has_begun=True, upkeeps=(*early,)
                 )
         return None
 

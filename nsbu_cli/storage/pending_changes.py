@@ -62,6 +62,17 @@ class PendingChanges:
         return self.get_state(TURNS_FILE) if TURNS_FILE in self._state_values else self.roster.turns
 
     @property
+    def monster_with_turn(self) -> CharacterFile | None:
+        """The 5e monster that has the turn. Nobody has the first turn until all have rolled."""
+        if not (turns := self.turns):
+            return None
+        file = self.roster.by_id[turns.current]
+        if not file.has_value("villain") or file.problem or not file.sheet.ruleset.has_hit_points:
+            return None
+        is_waiting = not turns.has_begun and any(row.kind == "turns" for row in self.calls.waiting)
+        return None if is_waiting else file
+
+    @property
     def calls(self) -> Calls:
         """The pending called rolls, with characters who have left or gone down excused."""
         calls = self.get_state(CALLS_FILE)

@@ -1,8 +1,11 @@
 """Refused requests, turns that start late, and spells that a late change restores."""
 
+import errno
+
 import pytest
 
-from nsbu_cli import Referee
+from nsbu_cli import Referee, Refusal
+from nsbu_cli.storage.journal.commit import Journal
 
 
 def sheet(nsbu, name):
@@ -78,14 +81,11 @@ def troll(nsbu):
 def test_a_monsters_turn_starts_once_however_it_gets_the_turn(troll, before, last):
     troll.do(before)
     assert sheet(troll, "troll").hp.value == 20
-    assert troll.do(f"{last}; turns")["turn_start"]["regenerated"] == 10
-    troll.do("new-character Cy --bonus initiative=-90; turns add cy")
+    assert troll.text(last).count("Troll regenerates 10") == 1
+    assert troll.json("turns")["turn_start"]["regenerated"] == 10
+    troll.do("new-character Cy --bonus initiative=-90")
+    assert "regenerates" not in troll.text("turns add cy")
     assert sheet(troll, "troll").hp.value == 30
-
-
-def test_the_last_answer_shows_the_monsters_turn_start(troll):
-    troll.do("turns start --ask; answer -c ann")
-    assert "Troll regenerates 10" in troll.text("answer -c bob")
 
 
 def test_a_monster_that_loses_the_initiative_waits_for_its_turn(troll):
@@ -109,3 +109,45 @@ def test_a_monsters_turn_starts_when_an_amended_roll_puts_it_first(troll, change
     assert (troll.json("turns")["current"], sheet(troll, "troll").hp.value) == ("Troll", 30)
     troll.do("amend --bonus 1 -c troll")
     assert sheet(troll, "troll").hp.value == 30
+
+
+def test_a_new_initiative_roll_starts_the_turn_of_the_monster_that_it_puts_first(troll):
+    troll.do("edit --bonus initiative=60 -c bob; turns start")
+    shown = troll.text("roll initiative --bonus -99 -c bob")
+    assert (shown.count("Troll's turn"), shown.count("Troll regenerates 10")) == (1, 1)
+    assert sheet(troll, "troll").hp.value == 30
+
+
+@pytest.mark.parametrize("last", ["next", "remove ogre", "away ogre"])
+def test_a_monster_that_another_overtakes_starts_its_turn_once(troll, last):
+    troll.do("turns start; villain ogre; edit --bonus initiative=90 -c ogre")
+    assert "Actions: Greatclub" in troll.text("turns add ogre")
+    assert "Troll regenerates 10, to hp 30" in troll.text(last)
+    assert sheet(troll, "troll").hp.value == 30
+
+
+def test_a_turn_start_follows_the_seed_of_any_command(nsbu):
+    nsbu.do("new-character Ann --bonus initiative=-90; villain 'young red dragon'")
+    nsbu.do("roll fire-breath vs ann -c dragon --seed 1; track hp 5 -c ann; turns start --ask")
+    rolled = []
+    for seed in [*range(5), *range(5)]:
+        rolled += nsbu.do(f"answer -c ann --seed {seed}; turns")["turn_start"]["recharges"]
+        nsbu.do("undo")
+    assert rolled[:5] == rolled[5:] != rolled[:1] * 5
+
+
+def test_a_failed_save_reports_no_change(blessed, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Journal, "commit", fail)
+    with pytest.raises(Refusal, match="space") as refused:
+        Referee(blessed.folder).gain("Stunned", character="sera")
+    assert refused.value.warnings == ()
+
+
+def test_a_refusal_still_reports_a_problem_with_the_table(blessed):
+    (blessed.folder / "copy.json").write_bytes(
+        Referee(blessed.folder).show("pip").path.read_bytes()
+    )
+    assert "The first plays" in blessed.run("roll nonsense -c pip").err

@@ -220,6 +220,16 @@ def test_play_shows_what_others_roll(vic):
     assert play.answers(PROMPT, "quit").status() == 0
 
 
+def test_play_shows_a_monsters_turn_start_that_another_causes(nsbu):
+    nsbu.do("new-character Ann; villain troll; track hp 20 -c troll; turns start --order ann,troll")
+    play = Terminal("play").sees(PROMPT)
+    nsbu.do("next")
+    play.sees("Troll regenerates 10", "Actions: Multiattack")
+    nsbu.do("note later")
+    play.sees("later").answers(PROMPT, "quit").child.expect(pexpect.EOF)
+    assert "regenerates" not in play.child.before
+
+
 @pytest.mark.parametrize("answer", ["3", "classic"])
 def test_nsbu_alone_asks_the_game_and_says_how_to_start(nsbu, answer):
     play = Terminal("").sees("Which game?", "3  classic").answers(PROMPT, answer)

@@ -14,6 +14,7 @@ from nsbu_cli.common.name_matching import identity_spellings, match_names, slug
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.common.value_parsing import as_string_list, split_on_commas
+from nsbu_cli.dice.face_sources import RandomFaces, make_random_faces
 from nsbu_cli.rules.games.definitions import find_game
 from nsbu_cli.rules.sheets.differences import diff_sheets
 from nsbu_cli.rules.sheets.public_events import PublicEvent
@@ -90,11 +91,13 @@ class Context:
         self.is_player = actor is Actor.PLAYER
         self.player_policy = self._session.player_policy
         self._sheet_file = None if self.is_player else sheet_path(self._named_or_default(named))
-        self.table = Table(self._sheet_file.parent if self._sheet_file else folder, self.warn)
+        self.table = Table(self._sheet_file.parent if self._sheet_file else folder, self._report)
         self._is_other_table = self.table.folder != folder
+        self._random_faces: RandomFaces | None = None
         self._roster: Roster | None = None
         self._used_sheets: dict[str, Sheet] = {}
         self._warnings: list[Notice] = []
+        self._held_warnings: list[Notice] | None = None  # Collected while changes are pending.
 
     @property
     def roster(self) -> Roster:
@@ -119,8 +122,8 @@ class Context:
         def plan() -> tuple[Sequence[LogEntry], Result]:
             if idempotent := self._session.idempotent_request:
                 idempotent.require_new(self.roster)
-            self.pending = PendingChanges(self.roster, command)
-            result = apply()
+            self.pending, self._held_warnings = PendingChanges(self.roster, command), []
+            result = self._start_monster_turn(apply())
             for holder, effect in update_dependent_effects(self.pending):
                 self.warn(f"{effect.name} ends for {holder.name}.")
             entry = None if dry_run else self.pending.build_log_entry()
@@ -128,12 +131,21 @@ class Context:
                 return [], result
             return [idempotent.with_receipt(entry, result) if idempotent else entry], result
 
-        if dry_run:
-            return plan()[1]
-        result = self.transact(plan)
-        self._used_sheets |= self.pending.sheets
-        self._session.has_activated |= self.pending.has_activated
+        try:
+            result = plan()[1] if dry_run else self.transact(plan)
+        finally:
+            held, self._held_warnings = self._held_warnings or [], None
+        for notice in held:
+            self._report(notice, *notice.steps)
+        if not dry_run:
+            self._used_sheets |= self.pending.sheets
+            self._session.has_activated |= self.pending.has_activated
         return result
+
+    def random_faces(self, seed: int | None, real_faces: object = None) -> RandomFaces:
+        """Create the request's dice. A monster's turn start uses them too, to follow the seed."""
+        self._random_faces = make_random_faces(seed, real_faces)
+        return self._random_faces
 
     def transact(self, plan: Callable[[], tuple[Sequence[LogEntry], Result]]) -> Result:
         """Run `plan` under the table's lock, and save the log entries that it returns."""
@@ -173,7 +185,7 @@ class Context:
             return self.use_character(self.find(name_or_path))
         file = self.use_character(self.roster.default_character())
         if file.sheet.away:
-            self.warn(f"{file.name} is away, but still the active character.")
+            self._report(f"{file.name} is away, but still the active character.")
         return file
 
     def resolve_group(self, character: CharacterRef, who: OneOrManyNames) -> list[CharacterFile]:
@@ -199,7 +211,7 @@ class Context:
     def playable_characters(self) -> list[CharacterFile]:
         """Return the characters with usable sheets, and warn about the others."""
         for problem in self.roster.problems:
-            self.warn(problem)
+            self._report(problem)
         return [self.use_character(file) for file in self.roster.playable]
 
     def sheet_for_game(self, game: str | None, character: CharacterRef) -> Sheet:
@@ -269,9 +281,11 @@ class Context:
         return Character(sheet or file.sheet, file.path, self._short_name(file))
 
     def warn(self, message: str, *steps: Request) -> None:
-        if message not in self._warnings:
-            self._warnings.append(Notice(message, *map(self.with_short_name, steps)))
-            self._session.warnings.append(self._warnings[-1])
+        """Warn the user. In `run_and_save`, the warning is dropped if the request fails."""
+        if self._held_warnings is None:
+            self._report(message, *steps)
+        else:
+            self._held_warnings.append(Notice(message, *steps))
 
     def collect_warnings(self) -> Warnings:
         """Return all warnings. Sheets are checked as updated, so fixed problems are omitted."""
@@ -291,6 +305,24 @@ class Context:
             else self._roster.find_exact(step.character)
         )
         return step._replace(character=self._short_name(character_file)) if character_file else step
+
+    def _report(self, message: str, *steps: Request) -> None:
+        """Give a warning now, as for a problem with the table that holds whatever is saved."""
+        if message not in self._warnings:
+            self._warnings.append(Notice(message, *map(self.with_short_name, steps)))
+            self._session.warnings.append(self._warnings[-1])
+
+    def _start_monster_turn(self, result: Result) -> Result:
+        """If the turn has just reached a monster, start it, and add that to the GM's result."""
+        pending, turns = self.pending, self.pending.turns
+        is_under_way = turns and turns.upkeep and not turns.is_new_monster_turn(self.roster.turns)
+        if is_under_way or not pending.monster_with_turn:
+            return result
+        from nsbu_cli.actions.steps import monster_turns  # Not for a plain roll.
+
+        monster_turns.start_turn(pending, self._random_faces or make_random_faces(None))
+        is_shown = not (self.is_player or self.is_simulated)
+        return monster_turns.with_turn_start(result, pending) if is_shown else result
 
     def _describe_change(self, file: CharacterFile, sheet: Sheet) -> SheetChange:
         differences = diff_sheets(None if file.is_new else file.sheet, sheet)
@@ -312,21 +344,21 @@ class Context:
             is_one = roster.find_exact(name) or is_sheet_file_name(name)
             return ([] if is_one else roster.find_numbered_group(name)) or [self.find(name)]
         for problem in roster.problems:
-            self.warn(problem)
+            self._report(problem)
         heroes = [] if group == VILLAINS else roster.present_heroes
         return heroes if group == HEROES else heroes + roster.villains
 
     def _warn_of_duplicates(self, file: CharacterFile) -> None:
         original = file.original or file
         if copies := [copy.file for copy in self.roster.copies_of(original)]:
-            self.warn(
+            self._report(
                 f"{original.name} is in {format_list([original.file, *copies])}. The first "
                 f"plays, and a "
                 "copy is touched only when named by its file. Keep one, or give it another name."
             )
         with suppress(OSError):
             if file.path.stat().st_nlink > 1:
-                self.warn(
+                self._report(
                     f"{file.file} is a hard link, so its other names will not get what is saved. "
                     "To share a sheet between tables, use a symbolic link."
                 )

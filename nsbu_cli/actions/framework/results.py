@@ -116,6 +116,7 @@ class RollResult(NamedTuple):
     is_closed: bool = False  # Whether a later roll of the same request closed it.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
+    new_turn: "TurnOrder | None" = None  # Set if the request passed the turn to a monster.
 
     @property
     def total(self) -> int | None:
@@ -200,6 +201,7 @@ class GroupRoll(NamedTuple):
     advice: tuple[Notice, ...] = ()
     warnings: Warnings = ()
     setups: tuple[CheckSetup, ...] = ()  # In a preview, these take the place of the rolls.
+    new_turn: "TurnOrder | None" = None
 
     @property
     def passed(self) -> int:
@@ -222,6 +224,7 @@ class Changes(NamedTuple):
     is_group: bool = False  # Whether the request named a group, even a group of one.
     follow_ups: tuple[FollowUpSave, ...] = ()
     warnings: Warnings = ()
+    new_turn: "TurnOrder | None" = None
 
     @property
     def character(self) -> Character:

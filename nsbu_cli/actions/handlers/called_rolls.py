@@ -11,6 +11,7 @@ from nsbu_cli.actions.framework.results import (
     GroupRoll,
     JsonObject,
     RollResult,
+    TurnOrder,
     Warnings,
     sort_highest_first,
 )
@@ -32,7 +33,6 @@ from nsbu_cli.actions.steps.call_updates import (
     saved_calls,
 )
 from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
-from nsbu_cli.actions.steps.monster_turns import recall_turn_start, start_turn
 from nsbu_cli.actions.steps.opponents import (
     Opponents,
     OpposedRollOptions,
@@ -68,6 +68,7 @@ class CallList(NamedTuple):
     calls: tuple[Call, ...]
     rolls: tuple[RollResult, ...] = ()  # The villain's side of a new contest.
     warnings: Warnings = ()
+    new_turn: TurnOrder | None = None
 
     def as_json(self) -> JsonObject:
         rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}
@@ -147,7 +148,7 @@ def answer(
         nsbu answer --all
     """
     added = build_declaration(advantage=advantage, take_half=take_half, effects=effects)
-    random_faces, calls = make_random_faces(seed, faces), ctx.pending.calls
+    random_faces, calls = ctx.random_faces(seed, faces), ctx.pending.calls
     if who is None:
         file = _find_answering_hero(ctx, character)
         row = calls.waiting_for(file.character_id)
@@ -158,9 +159,7 @@ def answer(
         if ctx.is_player:
             require_usable_with_roll(file.sheet, row.terms.check, added.effects)
         declaration = mark_real_dice(ctx, added._replace(check=row.terms.check), faces)
-        result = roll_one(ctx, file, declaration, faces, random_faces, allow_fatal=allow_fatal)
-        turns = result.turns and result.turns._replace(start=recall_turn_start(ctx.pending))
-        return result._replace(turns=turns)
+        return roll_one(ctx, file, declaration, faces, random_faces, allow_fatal=allow_fatal)
     if faces is not None:
         message = "{faces} gives one character's dice, so it cannot be used for a group."
         raise UsageError(MessageTemplate(message))
@@ -197,17 +196,16 @@ def _create_call(
         rolling = request("roll", files[0].name) if who is None else request("roll_all", who=who)
         rolling = rolling.giving(check=declaration.check, secret=declaration.secret, **options)
         raise Refusal(f"{cause}. Use roll.", ErrorCode.DOES_NOT_APPLY, rolling)
-    rows = {file: pending.calls.waiting_for(file.character_id) for file in called}
-    replaced = {file: build_call_result(pending, row.call) for file, row in rows.items() if row}
+    for file in called:
+        row = pending.calls.waiting_for(file.character_id)
+        if old := row and build_call_result(pending, row.call):
+            ctx.warn(f"This replaces {file.name}'s call for {describe_call_terms(old)}.")
     id = open_call(pending, called, "contest" if is_contest else "check", hides_dc=bool(hide_dc))
     random_faces = make_random_faces(None)
     rolls = [
         roll_one(ctx, file, Declaration(called[file].check), None, random_faces)
         for file in villains
     ]
-    for file, old in replaced.items():
-        if old:
-            ctx.warn(f"This replaces {file.name}'s call for {describe_call_terms(old)}.")
     call = build_call_result(pending, id)
     assert call
     pending.text = announce_call(public_call(call)) + (f": {call.note}" if call.note else "")
@@ -247,7 +245,6 @@ def _cancel_calls(ctx: Context, character: CharacterParam, who: OneOrManyNames) 
     if not (waiting := [file for file in files if pending.calls.waiting_for(file.character_id)]):
         raise _no_waiting_call_error(files if is_named else ())
     excuse_from_calls(pending, waiting)
-    start_turn(pending)
     for file in waiting:
         pending.add_to_log(file)
     pending.text = f"{format_list(file.name for file in waiting)} need not roll"

@@ -32,7 +32,7 @@ from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
-from nsbu_cli.dice.face_sources import FaceSource, make_random_faces, open_face_source
+from nsbu_cli.dice.face_sources import FaceSource, open_face_source
 from nsbu_cli.rules import resting
 from nsbu_cli.rules.checks.damage import calculate_damage
 from nsbu_cli.rules.checks.stress_and_injuries import failed_death_saves_error, stabilize_request
@@ -142,7 +142,7 @@ def track(
     if ctx.is_player and by is None:
         raise UsageError("Say how much to change the counter by.")
     amount = amount if by is None else f"{by:+}"
-    wanted, working, damage = _roll_amount(amount, faces, seed, remove=remove)
+    wanted, working, damage = _roll_amount(ctx, amount, faces, seed, remove=remove)
     name, is_named = str(name), character is not None or who is not None
     if table and is_named:
         raise UsageError("A counter is the table's or a character's, not both.")
@@ -161,7 +161,7 @@ def track(
     if wanted is None and not remove:
         return _read_named_counters(ctx, files, name)
 
-    advice, hits, changes, warnings = [*working], {}, [], []
+    advice, hits, changes = [*working], {}, []
     for file in files:
         sheet, hit = file.sheet, None
         meant = sheet_counters.match_counter_name(sheet, name)
@@ -183,17 +183,15 @@ def track(
         if whole_name == HP and after.has_failed_death_saves and before.has_failed_death_saves:
             _skip_or_refuse(ctx, failed_death_saves_error(sheet), who, stabilize_request(sheet))
         elif whole_name == TEMP_HP and stopped_at:
-            warnings.append(f"{sheet.name} keeps {stopped_at}: temporary hit points never add up.")
+            ctx.warn(f"{sheet.name} keeps {stopped_at}: temporary hit points never add up.")
         elif stopped_at is not None and not (whole_name == HP and _is_absorbed(sheet, move)):
-            warnings.append(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
+            ctx.warn(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
         changes.append(ctx.update_sheet(file, with_damage_types(after, hit.types if hit else ())))
     ctx.pending.record_reason(reason)
     ctx.record_cause([files[0].name] if ctx.is_player else giver, changes)
     notes, follow_ups = record_damage(ctx, hits)
     if ctx.is_player:  # The GM is offered no follow-up to a player's request.
         notes += [_queue_follow_up_save(ctx, files[0], due) for due in follow_ups]
-    for warning in warnings:  # Only now, when nothing can refuse the change that they describe.
-        ctx.warn(warning)
     return Changes(tuple(changes), (*advice, *notes), who is not None, follow_ups)
 
 
@@ -239,7 +237,7 @@ def clock(
         nsbu clock alarm 4
         nsbu clock alarm +1
     """
-    wanted, working, damage = _roll_amount(amount, remove=remove)
+    wanted, working, damage = _roll_amount(ctx, amount, remove=remove)
     if damage and not damage.isdigit():
         raise _not_damage_error()
     if wanted:
@@ -303,7 +301,7 @@ def rest(
             advice.append(f"{sheet.name} has hp {sheet.hp}{left}.")
         return resting.apply_short_rest(sheet)
 
-    with open_face_source(faces, make_random_faces(seed, faces)) as source:
+    with open_face_source(faces, ctx.random_faces(seed, faces)) as source:
         files = ctx.resolve_group(character, who)
         changes = tuple(ctx.update_sheet(file, rested(file)) for file in files)
     # Logged even if it changes no sheet, since a short rest lets players spend hit dice.
@@ -379,13 +377,18 @@ class _RolledAmount(NamedTuple):
 
 
 def _roll_amount(
-    amount: int | str | None, faces: FacesParam = None, seed: SeedParam = None, *, remove: bool
+    ctx: Context,
+    amount: int | str | None,
+    faces: FacesParam = None,
+    seed: SeedParam = None,
+    *,
+    remove: bool,
 ) -> _RolledAmount:
     if amount is not None and remove:
         message = "Give only one of these for a counter: a value, a change or {remove}."
         raise UsageError(MessageTemplate(message))
     parts, working = [], list[Notice]()
-    with open_face_source(faces, make_random_faces(seed, faces)) as source:
+    with open_face_source(faces, ctx.random_faces(seed, faces)) as source:
         for part in [] if amount is None else split_by_damage_type(str(amount)):
             sign, expression = parse_signed_amount(part.sum)
             parts.append(part._replace(sum=_evaluate_amount(expression, source, working)))

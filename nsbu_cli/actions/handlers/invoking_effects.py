@@ -93,7 +93,7 @@ def invoke(
     die = _resolve_effect_die(sheet, effect, using, friend)
     gifts = _apply_effect_to_others(ctx, file, effect, friend, die)
     effect = with_chosen_die(effect if friend is None else effect._replace(for_="ally"), die)
-    with continued_face_sources(file, faces, seed, keep_real) as (source, random_faces):
+    with continued_face_sources(ctx, file, faces, seed, keep_real) as (source, random_faces):
         if needs_a_roll(effect):
             outcome = invoke_on_roll(sheet, effect, source, random_faces)
             outcome = mark_player_dice(ctx, outcome, faces)

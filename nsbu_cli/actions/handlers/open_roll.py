@@ -86,7 +86,7 @@ def spend(
         if payer and ctx.is_player:
             require_allowed_payer(build_open_roll_result(ctx, file), payer.name)
         paying = payer.sheet if payer else None
-        with continued_face_sources(file, faces, seed, keep_real) as (source, _):
+        with continued_face_sources(ctx, file, faces, seed, keep_real) as (source, _):
             outcome = spending_tokens.spend(file.sheet, wanted, source, paying)
         if payer and outcome.payer:
             ctx.pending.set_sheet(payer, outcome.payer)
@@ -179,7 +179,7 @@ def amend(
     file = last_roller(ctx, character)
     if check:
         declaration = declaration._replace(check=find_check(str(check), file.sheet.spellings))
-    with continued_face_sources(file, faces, seed, keep_real) as (source, random_faces):
+    with continued_face_sources(ctx, file, faces, seed, keep_real) as (source, random_faces):
         outcome = amending.amend(file.sheet, declaration, random_faces, source, harmful=harmful)
     result = record_roll(ctx, file, outcome)
     if not (allow_fatal or declaration.extra_dice or declaration.edge):  # Dice results stand.

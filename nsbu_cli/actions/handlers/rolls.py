@@ -43,7 +43,7 @@ from nsbu_cli.actions.steps.rolling import (
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.parameters import Option
 from nsbu_cli.common.requests import request
-from nsbu_cli.dice.face_sources import make_random_faces, open_face_source, require_one_source
+from nsbu_cli.dice.face_sources import open_face_source, require_one_source
 from nsbu_cli.rules.called_rolls import apply_call_terms
 from nsbu_cli.rules.checks.resolver import choose_failure
 from nsbu_cli.rules.checks.roll_options import (
@@ -95,7 +95,7 @@ def roll(
         nsbu roll athletics vs jen acrobatics -c vic
         nsbu roll dex save 12 --all --damage 2d6
     """
-    random_faces = make_random_faces(seed, None if their_faces is None else faces)
+    random_faces = ctx.random_faces(seed, None if their_faces is None else faces)
     declaration = mark_real_dice(
         ctx, declaration_from_options(options, random_faces, secret=secret), faces
     )
@@ -211,7 +211,7 @@ def roll_all(
     **options: Unpack[OpposedRollOptions],
 ) -> GroupRoll:
     """Roll one check for each member of a group who has that check and can act."""
-    random_faces, files = make_random_faces(seed), ctx.resolve_group(character, who)
+    random_faces, files = ctx.random_faces(seed), ctx.resolve_group(character, who)
     declaration, opponents = (
         declaration_from_options(options, random_faces, secret=secret),
         find_opponents(ctx, options),
@@ -293,7 +293,7 @@ def dice(
     """
     from nsbu_cli.dice.evaluation import roll_expression  # Lazy: checks do not need it.
 
-    with open_face_source(faces, make_random_faces(seed, faces)) as source:
+    with open_face_source(faces, ctx.random_faces(seed, faces)) as source:
         rolled = roll_expression(expression, source)
     if rolled.is_secret and ctx.is_player:
         raise Refusal("Only the GM can roll in secret.", ErrorCode.FORBIDDEN)

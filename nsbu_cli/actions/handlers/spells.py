@@ -20,7 +20,7 @@ from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.common.value_parsing import as_string_list, parse_int_in_range, split_on_commas
-from nsbu_cli.dice.face_sources import make_random_faces, open_face_source
+from nsbu_cli.dice.face_sources import open_face_source
 from nsbu_cli.rules.book.spells import Spell, find_spell
 from nsbu_cli.rules.checks.roll_options import build_declaration
 from nsbu_cli.rules.checks.stress_and_injuries import require_can_act
@@ -89,8 +89,9 @@ def cast(
     chosen = _assign_targets(file, scaled, chosen)
     ctx.pending.set_sheet(file, sheet)
     ctx.pending.secret = bool(secret) or sheet.is_hidden or None
-    ended = casting.begin_concentration(ctx, file, scaled) if scaled.concentration else []
-    random_faces = make_random_faces(seed, faces)
+    if scaled.concentration:
+        casting.begin_concentration(ctx, file, scaled)
+    random_faces = ctx.random_faces(seed, faces)
     result: GroupRoll | Changes
     with open_face_source(faces, random_faces) as source:
         if rolls and chosen:
@@ -101,8 +102,6 @@ def cast(
         else:
             ctx.pending.text = _announcement(file, scaled, chosen, level)
             result = casting.apply_without_rolls(ctx, file, scaled, chosen, source)
-    for warning in ended:  # Only now, when nothing can refuse the spell.
-        ctx.warn(warning)
     advice = (*filter(None, [ctx.pending.text]), *result.advice, *_left_to_gm(sheet, scaled))
     return result._replace(advice=tuple(map(Notice, advice)))
 

@@ -16,7 +16,7 @@ from nsbu_cli.actions.players.player_view import public_call
 from nsbu_cli.actions.steps.call_updates import announce_call, current_calls, open_call
 from nsbu_cli.actions.steps.dependent_effects import update_dependent_effects
 from nsbu_cli.actions.steps.effect_durations import expire_effects, expired_effects, start_durations
-from nsbu_cli.actions.steps.monster_turns import recall_turn_start, start_turn
+from nsbu_cli.actions.steps.monster_turns import with_turn_start
 from nsbu_cli.actions.steps.opponents import resolve_check
 from nsbu_cli.actions.steps.rolling import roll_each
 from nsbu_cli.actions.steps.turn_updates import (
@@ -32,7 +32,7 @@ from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageErr
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
-from nsbu_cli.dice.face_sources import make_random_faces, open_face_source
+from nsbu_cli.dice.face_sources import open_face_source
 from nsbu_cli.rules.checks.resolver import open_roll_outcome
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
@@ -57,7 +57,7 @@ def turns(ctx: Context) -> TurnOrder:
         nsbu turns
     """
     pending = PendingChanges(ctx.roster, "")
-    return _build_turn_order_result(pending, {})._replace(start=recall_turn_start(pending))
+    return with_turn_start(_build_turn_order_result(pending, {}), pending)
 
 
 @action("turns start", saves=True)
@@ -104,7 +104,7 @@ def start_turns(
     called = _call_for_initiative(pending, rest, declaration) if ask else []
     rest = [file for file in rest if file not in called]
     must_roll = bool(check) and (not (rolled or called) or _can_roll(rest, check))
-    faces = make_random_faces(seed)
+    faces = ctx.random_faces(seed)
     rolls = roll_each(ctx, rest, declaration, faces) if must_roll else {}
     slots = _build_turn_slots(files, rolled, rolls, may_move=True)
     started = TurnState(
@@ -114,10 +114,9 @@ def start_turns(
         resume=_hero_active_after_turns(roster),
     )
     give_turn(pending, started.starting_at_first(roster.ids_able_to_act))
-    start = start_turn(pending, faces)
     update_dependent_effects(pending)
     result = _build_turn_order_result(pending, rolls)
-    result = result._replace(is_unrolled=not (check or order), start=start)
+    result = result._replace(is_unrolled=not (check or order))
     pending.text = f"the order is {format_list(turn.name for turn in result.order)}"
     if result.calls:
         pending.text = announce_call(public_call(result.calls[0]))
@@ -139,8 +138,9 @@ def add_turn(
     declaration = Declaration(order.check or "", takes_no_dc=True, secret=order.secret)
     rolled = {} if faces else _claim_initiative_rolls(pending, files, declaration.check)
     rest, rolls = [file for file in files if file not in rolled], {}
+    random_faces = ctx.random_faces(seed, faces)
     if _can_roll(rest, declaration.check):
-        with open_face_source(faces, random_faces := make_random_faces(seed, faces)) as source:
+        with open_face_source(faces, random_faces) as source:
             rolls = roll_each(ctx, rest, declaration, source, random_faces)
     elif faces:
         raise _no_initiative_roll_error(order, files)
@@ -150,8 +150,7 @@ def add_turn(
     if not order.has_begun:
         give_turn(pending, order.starting_at_first(ctx.roster.ids_able_to_act))
     pending.text = f"{ORDER_GAINS} {format_list(file.name for file in files)}"
-    start = None if order.has_begun else start_turn(pending, make_random_faces(seed))
-    return _build_turn_order_result(pending, rolls)._replace(start=start)
+    return _build_turn_order_result(pending, rolls)
 
 
 @action("turns end", saves=True)
@@ -172,7 +171,7 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
     Examples:
         nsbu next
     """
-    roster, faces = ctx.roster, make_random_faces(seed)
+    roster, faces = ctx.roster, ctx.random_faces(seed)
     has_begun = _require_running_turns(roster).has_begun  # A latecomer holds nobody up.
     if not has_begun and (calls := _open_initiative_calls(ctx.pending)):
         message = f"The order still waits for {format_list(calls[0].waiting)}."
@@ -182,9 +181,6 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
     order = order and order.restricted_to(roster.by_id, able)
     if order is None:
         raise Refusal("Nobody in the order can act.", ErrorCode.CANNOT_ACT, request("end_turns"))
-    early = before.upkeep if before and order.round == 1 else None
-    if before and early and early.who != before.current and (early.regenerated or early.recharges):
-        order = order._replace(upkeep=early)  # Its turn started before a hero overtook it.
     give_turn(ctx.pending, order)
     update_dependent_effects(ctx.pending)
     result = _build_turn_order_result(ctx.pending, {})
@@ -205,7 +201,7 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
 
         earlier = as_follow_ups(ctx, (row for row in unmade if not row.ends))
         result = result._replace(follow_ups=(*result.follow_ups, *earlier))
-    return result._replace(start=start_turn(ctx.pending, faces))
+    return result
 
 
 def _call_for_initiative(

@@ -11,6 +11,7 @@ from nsbu_cli.actions.framework.results import (
     Character,
     JsonObject,
     SheetChange,
+    TurnOrder,
     Warnings,
     characters_as_json,
 )
@@ -21,7 +22,6 @@ from nsbu_cli.actions.handlers.characters import (
     SkillsParam,
     warn_of_stale_attacks,
 )
-from nsbu_cli.actions.steps.monster_turns import start_turn
 from nsbu_cli.actions.steps.sheet_templates import (
     SheetTemplate,
     describe_nearest_names,
@@ -69,6 +69,7 @@ class RemovalResult(NamedTuple):
 
     characters: tuple[Character, ...]
     warnings: Warnings = ()
+    new_turn: TurnOrder | None = None
 
     def as_json(self) -> JsonObject:
         kept = [str(character.path) for character in self.characters]
@@ -141,7 +142,6 @@ def away(ctx: Context, character: CharacterParam = None, *, who: GroupParam = No
     changes = ctx.update_sheets(character, who, lambda sheet: sheet.changed(away=True))
     if villains := [file for file in ctx.resolve_group(character, who) if file.sheet.villain]:
         _drop_from_turn_order(ctx.pending, villains)
-    start_turn(ctx.pending)
     return changes
 
 
@@ -181,7 +181,6 @@ def remove(
         ctx.pending.add_public_event(file, PublicEvent.FATE, DEFEATED if defeated else FLED)
     kept = tuple(Character(file.sheet, ctx.pending.remove(file), None) for file in files)
     _drop_from_turn_order(ctx.pending, files)
-    start_turn(ctx.pending)
     return RemovalResult(kept)
 
 

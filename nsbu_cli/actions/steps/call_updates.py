@@ -59,11 +59,7 @@ def record_call_answer(
 
 
 def log_group_outcome(pending: PendingChanges, call: Call) -> None:
-    """Follow up a call's answers: log a group's new outcome, or start the first turn."""
-    if call.kind == "turns":
-        from nsbu_cli.actions.steps.monster_turns import start_turn  # Not for a plain roll.
-
-        start_turn(pending)
+    """Log a group check's outcome, if the pending answers change it."""
     if pending.text or call.kind != "check" or not call.rows[1:]:
         return
     saved = saved_calls(pending.roster)

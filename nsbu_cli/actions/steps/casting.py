@@ -52,20 +52,19 @@ def _flat_bonus(damage: str) -> int:
     return sum(part.flat_bonus for part in parse_damage(damage)) if damage else 0
 
 
-def begin_concentration(ctx: Context, caster: CharacterFile, spell: Spell) -> list[str]:
-    """End the caster's previous spell, unless it lingers and is cast again. Say what ended."""
+def begin_concentration(ctx: Context, caster: CharacterFile, spell: Spell) -> None:
+    """End the caster's previous spell, unless it lingers and is cast again."""
     pending, sheet = ctx.pending, ctx.pending.sheet_of(caster)
     earlier = [effect for effect in sheet.effects if effect.is_concentration]
     if spell.lingers and any(effect.spell == spell.title for effect in earlier):
-        return []
+        return
     pending.set_sheet(caster, sheet.changed(effects=[e for e in sheet.effects if e not in earlier]))
-    names = (effect.spell or "the earlier spell" for effect in earlier)
-    ended = [f"{caster.name} stops concentrating on {name}." for name in names]
+    for effect in earlier:
+        ctx.warn(f"{caster.name} stops concentrating on {effect.spell or 'the earlier spell'}.")
     for holder, effect in end_unsustained_effects(pending):
-        ended.append(f"{effect.name} ends for {holder.name}.")
+        ctx.warn(f"{effect.name} ends for {holder.name}.")
     sheet, effect = pending.sheet_of(caster), _timed_effect(ctx, caster, "Concentrating", spell)
     pending.set_sheet(caster, sheet.changed(effects=[*sheet.effects, effect]))
-    return ended
 
 
 def _timed_effect(ctx: Context, holder: CharacterFile, name: str, spell: Spell) -> Effect:

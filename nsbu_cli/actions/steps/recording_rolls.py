@@ -15,7 +15,7 @@ from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.text_formatting import format_list
-from nsbu_cli.dice.face_sources import FaceSource, make_random_faces, open_face_source
+from nsbu_cli.dice.face_sources import FaceSource, open_face_source
 from nsbu_cli.rules.checks.boost_prices import payer_for
 from nsbu_cli.rules.checks.contests import are_in_same_contest, rejudge_rival
 from nsbu_cli.rules.checks.resolver import (
@@ -78,13 +78,17 @@ def _default_contest_side(pair: list[CharacterFile]) -> list[CharacterFile]:
 
 @contextmanager
 def continued_face_sources(
-    file: CharacterFile, faces: Sequence[int] | None, seed: int | None, keep_real: bool
+    ctx: Context,
+    file: CharacterFile,
+    faces: Sequence[int] | None,
+    seed: int | None,
+    keep_real: bool,
 ) -> Iterator[tuple[FaceSource, FaceSource]]:
     """Yield two face sources: one that continues an open roll's chain, and one for extra dice.
 
     With `keep_real`, a chain that began with real dice can only continue with real dice.
     """
-    random_faces, roll = make_random_faces(seed, faces), file.sheet.valid_open_roll
+    random_faces, roll = ctx.random_faces(seed, faces), file.sheet.valid_open_roll
     is_real = keep_real and seed is None and roll and roll.real_dice
     with open_face_source(() if faces is None and is_real else faces, random_faces) as source:
         yield source, random_faces

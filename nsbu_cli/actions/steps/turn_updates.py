@@ -118,10 +118,4 @@ def update_turn_order_for_roll(
     pending.set_state(TURNS_FILE, moved._replace(secret=moved.secret or roll.secret))
     if moved.current != turns.current:
         pending.activate(pending.roster.by_id[moved.current])
-        if is_same_roll:  # A new roll may be one of a group, whose order is not final yet.
-            from nsbu_cli.actions.steps.monster_turns import start_turn  # Not for a plain roll.
-
-            pending.set_sheet(file, outcome.sheet)
-            start_turn(pending)
-            outcome = outcome._replace(sheet=pending.sheet_of(file))
     return mark_used_for_turn_order(outcome)

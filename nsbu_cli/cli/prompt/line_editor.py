@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from prompt_toolkit import PromptSession
@@ -18,6 +18,7 @@ from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 from prompt_toolkit.utils import is_dumb_terminal
 
+from nsbu_cli.actions.framework.dispatch import dry_run
 from nsbu_cli.cli.command_formatting import CommandFormatter
 from nsbu_cli.cli.output import print_stderr
 from nsbu_cli.cli.prompt.status_bar import STYLES, StatusBar, build_bar_content
@@ -25,10 +26,13 @@ from nsbu_cli.cli.prompt.welcome import Welcome
 from nsbu_cli.cli.registry import GRAMMAR
 from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import request
 from nsbu_cli.parser.completion import completions
 from nsbu_cli.parser.scope import Scope
+from nsbu_cli.storage.journal.log_entry import decode_entry, net_changes
 from nsbu_cli.storage.journal.log_reading import LogEvent
 from nsbu_cli.storage.log_follower import LogFollower
+from nsbu_cli.storage.state_files import TURNS_FILE
 from nsbu_cli.storage.table_folder import RECORDS_FOLDER, find_table_folder
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.views.terminal.log_lines import log_rows
@@ -71,7 +75,7 @@ def read_prompt_lines(state: CliState) -> Iterator[str]:
 
     async def read_line() -> str:
         # Not started by `pre_run`, which prompt_toolkit skips on a dumb terminal.
-        updates = asyncio.create_task(_print_table_updates(follower, state))
+        updates = asyncio.create_task(_print_table_updates(table, follower, state))
         try:
             return await session.prompt_async([("bold", _PROMPT)])
         finally:
@@ -93,22 +97,24 @@ def read_prompt_lines(state: CliState) -> Iterator[str]:
             return
 
 
-async def _print_table_updates(follower: LogFollower, sitting: CliState) -> None:
+async def _print_table_updates(table: Table, follower: LogFollower, state: CliState) -> None:
     """Print other processes' and players' changes above the prompt as they are saved."""
     while True:
+        offset = follower.offset
         news = [
             LogEvent(entry)
             for entry in follower.read_updates()
-            if entry.id not in sitting.own_entry_ids
+            if entry.id not in state.own_entry_ids
         ]
-        if news or sitting.queued_warnings:
+        if news or state.queued_warnings:
             async with in_terminal():
                 if is_dumb_terminal():  # There the prompt is neither erased nor drawn again.
                     print()
                 if news:
                     _print_events(news[-_MAX_UPDATES:])
-                while sitting.queued_warnings:
-                    print_stderr(f"Warning: {sitting.queued_warnings.popleft()}")
+                    _print_monster_turn(table, follower.log.lines_from(offset, follower.offset))
+                while state.queued_warnings:
+                    print_stderr(f"Warning: {state.queued_warnings.popleft()}")
                 if is_dumb_terminal():
                     print(_PROMPT + get_app().current_buffer.text, end="", flush=True)
         await asyncio.sleep(_UPDATE_POLL_SECONDS)
@@ -118,6 +124,16 @@ def _print_events(events: list[LogEvent]) -> None:
     screen = Screen(CommandFormatter(in_play=True))
     _, *rows = log_rows(events, screen.width, screen.apply_style)
     print("\n".join(rows))
+
+
+def _print_monster_turn(table: Table, log_lines: Iterable[bytes]) -> None:
+    """Show the turn order and the turn's start, if these entries passed the turn to a monster."""
+    with suppress(Refusal, OSError):  # The status bar reports an unreadable table.
+        for file, before, after in net_changes([*filter(None, map(decode_entry, log_lines))]):
+            turns = TURNS_FILE.decode(after) if file == TURNS_FILE.name else None
+            if turns and turns.is_new_monster_turn(TURNS_FILE.decode(before)):
+                shown = dry_run(request("turns"), table.folder).result
+                Screen(CommandFormatter(in_play=True)).show_result(shown)
 
 
 class _PromptLexer(Lexer):

@@ -59,7 +59,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
     if roll.turns:
         from nsbu_cli.views.terminal.turn_lines import turns_view  # Only a fight needs it.
 
-        view += turns_view(roll.turns, width)
+        view += [] if roll.new_turn else turns_view(roll.turns, width)  # That follows the roll.
     elif screen.at_prompt and roll.character.handle and is_initiative_roll(roll.outcome.roll):
         lead = "To roll for the others and start a fight"
         view += screen.suggest_command(lead, request("start_turns"))

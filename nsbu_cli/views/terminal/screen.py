@@ -74,6 +74,8 @@ class Screen:
             if type(result) not in render_result.registry:
                 import_module(f"{__package__}.{module}")
         self.show(render_result(result, self))
+        if new_turn := getattr(result, "new_turn", None):
+            self.show_result(new_turn)
 
     def show(self, view: Iterable[RenderableType]) -> None:
         for unbroken, parts in groupby(view, lambda part: isinstance(part, Text) and part.no_wrap):
