@@ -11,6 +11,8 @@ from nsbu_cli.rules.games.catalogue import CatalogueEntry
 from nsbu_cli.rules.games.ruleset import LARGEST_DIE
 from nsbu_cli.rules.sheets.attacks import Attack, ForcedSave
 from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.public_events import FALLEN
+from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 
@@ -43,8 +45,15 @@ def describe_verdict(roll: RollRecord | Verdict) -> str:
     return "pass" if roll.passed else "fail"
 
 
-def describe_dc(dc: int | None, *, is_attack: bool) -> str:
-    return "" if dc is None else f"{'AC' if is_attack else 'DC'} {dc}"
+def describe_dc(dc: int | None, roll: Roll | RollRecord) -> str:
+    return (
+        "" if dc is None else f"{'AC' if roll.is_attack and not roll.overrides_ac else 'DC'} {dc}"
+    )
+
+
+def describe_status(status: object) -> str:
+    """A status, such as one at 0 hit points, as a phrase to follow the character's name."""
+    return f"{'has' if status == FALLEN else 'is'} {status}"
 
 
 def describe_target_number(roll: RollRecord) -> str:
@@ -53,7 +62,7 @@ def describe_target_number(roll: RollRecord) -> str:
         stress = f" + {roll.stress_counted} stress" if roll.stress_counted else ""
         stress += f" - {against.stress_counted} stress" if against.stress_counted else ""
         return f"{against.character}'s {against.total}{stress}"
-    return describe_dc(roll.dc, is_attack=roll.is_attack)
+    return describe_dc(roll.dc, roll)
 
 
 def describe_attack(attack: Attack) -> str:

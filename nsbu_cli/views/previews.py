@@ -145,10 +145,14 @@ def describe_request(request: Request, dry_run: DryRunResult) -> str:
 def _describe_roll_request(
     request: Request, dry_run: DryRunResult, setups: list[CheckSetup], values: Mapping[str, Any]
 ) -> str:
+    if request.action in ("cast", "legendary"):
+        # The rolls name the targets, and their note only repeats the action's name.
+        values = {name: value for name, value in values.items() if name != "targets"}
+        setups = [each._replace(roll=each.roll.changed(note=None)) for each in setups]
     typed = {*" ".join(as_string_list(values.get("check"))).split(), str(values.get("dc"))}
     rest = {name: value for name, value in values.items() if name not in _ROLL_PARAMETERS}
     roster, is_chosen = dry_run.roster, request.action == "fail"
-    words = describe_planned_rolls(setups, roster, typed, "fail" if is_chosen else "roll")
+    words = describe_planned_rolls(setups, typed, "fail" if is_chosen else "roll")
     if request.action in _ROLL_ONLY_ACTIONS:
         others = _describe_other_parameters(rest, action_named(request.action).parameters, roster)
         words = ", ".join([words + " by choice" * is_chosen, *others])
@@ -204,7 +208,7 @@ def _describe_action(
     template = _ACTION_TEMPLATES.get(case, "|".join([command, *arguments]))
     if action.name == "cast" and (spell := find_spell(str(values["spell"]))):
         fields["spell"] = spell.title
-        if spell.name.startswith("potion"):
+        if spell.is_potion:
             is_given = "targets" in values and fields["targets"] != fields.get("actor")
             template = "{actor} " + (
                 "gives {targets} a {spell}" if is_given else "drinks a {spell}"

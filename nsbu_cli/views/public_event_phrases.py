@@ -7,6 +7,7 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import FALLEN, FLED, SAVED, STABLE, PublicEvent
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, CharacterChange, LogEntry
 from nsbu_cli.views.phrase_parts import PRESENT_TENSE, change_parts
+from nsbu_cli.views.phrases import describe_status
 
 _IS_GOOD = {"damaged": False, "injured": False, "gained": None, "lost": None}  # The rest are good.
 _LASTING_EVENTS = (PublicEvent.INJURY, PublicEvent.STANDING, PublicEvent.CONDITION)
@@ -33,7 +34,7 @@ def describe_public_event(event: Difference) -> tuple[str, bool | None]:
             return "has fallen, to massive damage", False
         case PublicEvent.FATE:
             return ("gets away", None) if after == FLED else (f"is {after}", False)
-    return (f"is {after}", after in (STABLE, SAVED)) if after else ("is back up", True)
+    return (describe_status(after), after in (STABLE, SAVED)) if after else ("is back up", True)
 
 
 def events_without_cause(change: CharacterChange) -> list[Difference]:

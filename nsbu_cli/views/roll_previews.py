@@ -11,7 +11,6 @@ from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.checks.setup import CheckSetup
 from nsbu_cli.rules.checks.verdict import effective_dc
 from nsbu_cli.rules.odds.before_rolling import chance_defender_wins, chance_of_passing
-from nsbu_cli.rules.sheets.attacks import AC
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.views.phrases import (
     describe_damage,
@@ -44,11 +43,11 @@ def setup_without_faces(result: RollResult, roster: Roster) -> CheckSetup:
 
 
 def describe_planned_rolls(
-    setups: Sequence[CheckSetup], roster: Roster, typed: Collection[str], verb: str = "roll"
+    setups: Sequence[CheckSetup], typed: Collection[str], verb: str = "roll"
 ) -> str:
     """Describe the rolls, with one clause for each set of options. `typed` is the user's words."""
     if len(setups) == 2 and setups[0].roll.contest:
-        sides = (describe_planned_rolls([side], roster, typed) for side in setups)
+        sides = (describe_planned_rolls([side], typed) for side in setups)
         return ", and against that ".join(sides)
     clauses: dict[tuple[str, str], list[str]] = {}
     for setup in setups:
@@ -57,7 +56,7 @@ def describe_planned_rolls(
             action, check = "attack", f"{target.name} with {label}"
         else:
             action, check = verb, f"{label} at {target.name}" if target else label
-        options = _describe_roll_options(setup, roster, typed, is_alone=not setups[1:])
+        options = _describe_roll_options(setup, typed, is_alone=not setups[1:])
         clauses.setdefault((action, ", ".join([check, *options])), []).append(setup.sheet.name)
     return "; ".join(_format_clause(names, *clause) for clause, names in clauses.items())
 
@@ -89,7 +88,7 @@ def describe_chances(setups: Sequence[CheckSetup]) -> str:
 
 
 def _describe_roll_options(
-    setup: CheckSetup, roster: Roster, typed: Collection[str], is_alone: bool
+    setup: CheckSetup, typed: Collection[str], is_alone: bool
 ) -> Iterator[str]:
     roll, sheet = setup.roll, setup.sheet
     faced = None if roll.contest else effective_dc(roll, setup.size, sheet.ruleset)
@@ -97,10 +96,10 @@ def _describe_roll_options(
         level = sheet.ruleset.difficulty_name(roll.difficulty).replace("-", " ")
         yield f"{level} (DC {faced})" if is_alone else level
     elif roll.named_dc is not None and (
-        str(roll.named_dc) in typed or not _dc_is_target_ac(setup, roster)
+        str(roll.named_dc) in typed or not roll.target or roll.target.ac != roll.named_dc
     ):
         moved = f" (now {faced})" if faced != roll.named_dc else ""
-        yield describe_dc(roll.named_dc, is_attack=roll.is_attack) + moved
+        yield describe_dc(roll.named_dc, roll) + moved
     if roll.edge:
         yield f"with {roll.edge}"
     if roll.modifier:
@@ -123,9 +122,3 @@ def _describe_roll_options(
         yield "as asked"
     if roll.note:
         yield f'noted "{roll.note}"'
-
-
-def _dc_is_target_ac(setup: CheckSetup, roster: Roster) -> bool:
-    target = setup.roll.target and roster.by_id[setup.roll.target.who].sheet
-    ac = target.counters.get(AC) if target else None
-    return ac is not None and ac.value == setup.roll.named_dc

@@ -44,9 +44,43 @@ def test_a_settled_contest_lists_who_wins(say):
     assert "loses · Brann 6 wins" in shown
 
 
-def test_a_legendary_attack_says_how_many_are_left(say):
-    assert "legendary" not in say("dragon tail vs brann faces 1")
-    assert "has 2 legendary actions left" in say("dragon legendary tail vs brann faces 1")
+@pytest.mark.parametrize(
+    ("action", "left"),
+    [("tail --vs brann", "2 legendary actions"), ("detect", "2"), ("wing --vs brann", "1")],
+)
+def test_a_legendary_action_says_how_many_are_left(say, nsbu, action, left):
+    assert nsbu.run(f"legendary {action} -c dragon").err.count(f"Dragon has {left} ") == 1
+    assert "legendary" not in str(nsbu.run("roll tail vs brann -c dragon"))
+
+
+def test_a_duration_before_turns_says_when_it_counts(say):
+    shown = say("ogre is stunned until the end of brann's next turn")
+    assert "lasts into the first round, once turns start" in " ".join(shown.split())
+
+
+def test_a_potion_is_drunk_or_given(say):
+    shown = say("pip casts potion", "pip casts potion on brann", "log")
+    assert "Pip drinks a Potion of Healing." in shown
+    assert "Pip gives Brann a Potion of Healing." in shown
+
+
+@pytest.mark.parametrize("last", ["brann death save faces 3", "brann takes 1 damage"])
+def test_a_hero_has_fallen_after_three_failures(say, last):
+    assert "Brann has fallen: three" in say("brann hp 0", "brann death save faces 1", last)
+
+
+@pytest.mark.parametrize(("dc", "words"), [(12, "DC 12"), (18, "AC 18")])
+def test_only_the_targets_own_ac_is_called_its_ac(say, dc, words):
+    attack = f"roll greatclub vs brann -c ogre --dc {dc} --faces 2"
+    for line in (f"explain {attack}", attack, "log", "show ogre"):
+        assert words in say(line)
+    assert "vs DC 20" in say("ogre verdict 20")
+
+
+def test_a_spells_preview_names_its_targets_once(say):
+    shown = say("new wizard Wyn", "explain wyn casts fireball on pip and brann")
+    assert "Wyn casts Fireball: Pip and Brann roll" in shown
+    assert "noted" not in shown
 
 
 def test_a_spell_without_rules_reports_no_unchanged_sheet(say):

@@ -4,7 +4,11 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+import pytest
+
 NOT_FOR_A_PLAIN_ROLL = [
+    "nsbu_cli.actions.players.permissions",
+    "nsbu_cli.actions.steps.monster_turns",
     "nsbu_cli.dice.notation",
     "nsbu_cli.rules.checks.amending",
     "nsbu_cli.rules.checks.spending_tokens",
@@ -14,10 +18,13 @@ NOT_FOR_A_PLAIN_ROLL = [
     "nsbu_cli.rules.scene_and_session_end",
     "nsbu_cli.rules.sheets.editing",
 ]
+FOR_A_SPEND = ["nsbu_cli.rules.checks.spending_tokens", "nsbu_cli.rules.odds.probabilities"]
 
 
-def test_a_plain_roll_loads_only_the_rules_that_it_runs(nsbu):
-    nsbu.seat("Vic")
+@pytest.mark.parametrize(("tokens", "needed"), [(0, []), (20, FOR_A_SPEND)])
+def test_a_plain_roll_loads_only_the_rules_that_it_runs(nsbu, tokens, needed):
+    nsbu.seat("Vic", tokens=tokens)
+    nsbu.do("villain Ogre --rules 5e; turns start --order ogre,vic; use vic")
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
     script += "from nsbu_cli.__main__ import main; main()"
     line = ["roll", "dex", "--dc", "15", "--faces", "2"]
@@ -25,4 +32,4 @@ def test_a_plain_roll_loads_only_the_rules_that_it_runs(nsbu):
     loaded = done.stderr.split()
     assert "FAIL" in done.stdout
     assert all(map(find_spec, NOT_FOR_A_PLAIN_ROLL))
-    assert [name for name in NOT_FOR_A_PLAIN_ROLL if name in loaded] == []
+    assert [name for name in NOT_FOR_A_PLAIN_ROLL if name in loaded] == needed

@@ -230,7 +230,7 @@ def test_nothing_is_told_of_what_is_hidden(fight, line):
     [
         ([12, 3], ("Wyn is dying: 1 passed, 1 failed", "bad")),
         ([12, 12, 12], ("Wyn is stable", "good")),
-        ([1, 3], ("Wyn is fallen: three death saves failed", "bad")),
+        ([1, 3], ("Wyn has fallen: three death saves failed", "bad")),
         ([20], ("Wyn is back up", "good")),
     ],
 )

@@ -1,4 +1,7 @@
-"""Actions that change an open roll, by default the latest: spend, verdict and amend."""
+"""Actions that change an open roll, by default the latest: spend, verdict and amend.
+
+A plain roll loads this module to suggest a spend, so the handlers import what only they need.
+"""
 
 from typing import Annotated
 
@@ -6,7 +9,6 @@ from nsbu_cli.actions.framework.action_registry import PlayerAccess, action
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import RollResult
 from nsbu_cli.actions.framework.shared_parameters import CharacterParam, FacesParam, SeedParam
-from nsbu_cli.actions.players.permissions import require_allowed_payer, require_roll_unchanged
 from nsbu_cli.actions.steps.recording_rolls import (
     build_open_roll_result,
     continued_face_sources,
@@ -19,7 +21,7 @@ from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import as_string_list, try_parse_int
-from nsbu_cli.rules.checks import amending, spending_tokens
+from nsbu_cli.rules.checks import spending_tokens
 from nsbu_cli.rules.checks.roll_options import (
     BonusOption,
     DcOption,
@@ -75,6 +77,8 @@ def spend(
         nsbu spend-tokens 4
         nsbu spend-tokens blow-up
     """
+    from nsbu_cli.actions.players.permissions import require_allowed_payer, require_roll_unchanged
+
     if amount is None:
         return standing.handler(ctx, character=character, friend=friend)
     wanted = spending_tokens.parse_spend_amount(amount)
@@ -124,6 +128,8 @@ def verdict(
         nsbu verdict 12
         nsbu verdict fail
     """
+    from nsbu_cli.rules.checks import amending
+
     passed = _RULINGS.get(str(ruling).lower())
     if passed is None and try_parse_int(ruling) is None:
         raise UsageError(f"A verdict is pass, fail or a DC, not {quoted(ruling)}.")
@@ -168,6 +174,8 @@ def amend(
         nsbu amend --bonus 2
         nsbu amend --check stealth
     """
+    from nsbu_cli.rules.checks import amending
+
     declaration = build_declaration(
         dc=dc, difficulty=difficulty, bonus=bonus, advantage=advantage, harmless=harmless, note=note
     )._replace(extra=extra and normalize_damage(extra))

@@ -172,6 +172,9 @@ def _announcement(
 ) -> str:
     """The sentence for the log, which players read too."""
     names = [file.name for file in dict.fromkeys(targets) if not file.sheet.is_hidden]
+    if spell.is_potion:
+        verb = "drinks" if targets == [caster] else f"gives {format_list(names) or 'someone'}"
+        return f"{caster.name} {verb} a {spell.title}."
     words = f"{caster.name} {'uses' if spell.level is None else 'casts'} {spell.title}"
     words += f" at level {level}" if level and not caster.sheet.villain else ""
     return f"{words} on {format_list(names)}." if set(names) - {caster.name} else f"{words}."

@@ -128,7 +128,7 @@ def roll_attacks(
     for target in targets:
         aimed = declare_sides(ctx, caster, terms, Opponents([target], AC))[caster]
         # Set here, since the saved sheet may not list the spell as an attack yet.
-        aimed = aimed._replace(target=AttackTarget(target.character_id, target.name))
+        aimed = aimed._replace(target=AttackTarget(target.character_id, target.name, aimed.dc))
         declared.append({caster: aimed})
     return GroupRoll(roll_attacks_in_order(ctx, caster, declared, *sources))
 

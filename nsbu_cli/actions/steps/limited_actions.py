@@ -40,11 +40,16 @@ def spend_legendary_action(
     assert sheet.features
     left = sheet.features.legendary_actions_left
     if again and chosen.cost > left:
-        has = f"{file.name} has {format_count(left, 'legendary action')} left until its turn"
-        raise _spent_error(f"{has}, and {chosen.name} costs {chosen.cost}.", again)
+        message = f"{_describe_actions_left(file, left)}, and {chosen.name} costs {chosen.cost}."
+        raise _spent_error(message, again)
     used = sheet.features.legendary_actions_used + min(left, chosen.cost)
     features = sheet.features.model_copy(update={"legendary_actions_used": used})
     ctx.pending.set_sheet(file, sheet.changed(features=features))
+    ctx.warn(f"{_describe_actions_left(file, features.legendary_actions_left)}.")
+
+
+def _describe_actions_left(file: CharacterFile, left: int) -> str:
+    return f"{file.name} has {format_count(left, 'legendary action')} left until its turn"
 
 
 def _spent_error(message: str, again: Request) -> Refusal:

@@ -172,11 +172,12 @@ def _declare_attack(
         raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
     if ctx.is_player:
         declaration = declaration._replace(dc=None, player_chose=())
-    if declaration.dc is None and AC not in rival.sheet.counters:
+    ac = rival.sheet.counters[AC].value if AC in rival.sheet.counters else None
+    if declaration.dc is None and ac is None:
         message = f"{rival.name} has no AC to attack."
         raise Refusal(message, ErrorCode.UNKNOWN_COUNTER, request("edit", rival.name, ac=15))
-    dc = rival.sheet.counters[AC].value if declaration.dc is None else declaration.dc
-    return declaration._replace(dc=dc, target=AttackTarget(rival.character_id, rival.name))
+    dc = ac if declaration.dc is None else declaration.dc
+    return declaration._replace(dc=dc, target=AttackTarget(rival.character_id, rival.name, ac))
 
 
 def _counter_as_dc(rival: CharacterFile, name: str | None) -> int | None:

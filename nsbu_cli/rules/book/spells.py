@@ -47,6 +47,10 @@ class Spell(NamedTuple):
         return " ".join(w if w in ("of", "and") else w[:1].upper() + w[1:] for w in words)
 
     @property
+    def is_potion(self) -> bool:
+        return self.name.startswith("potion")
+
+    @property
     def dice(self) -> str:
         return self.damage or self.heals or self.pool
 

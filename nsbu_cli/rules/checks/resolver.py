@@ -269,6 +269,7 @@ def build_roll_record(outcome: Outcome) -> RollRecord:
         target=roll.target.name if roll.target and roll.is_attack else None,
         damage=dealt.amount if dealt else None,
         damage_steps=dealt.steps if dealt else (),
+        overrides_ac=roll.overrides_ac,
         is_doomed=roll.is_doomed,
         effect_words=tuple(effect.description for effect in roll.effects),
         stress_counted=stress_penalty(roll, sheet.ruleset) if is_defending else 0,

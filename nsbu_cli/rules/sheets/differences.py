@@ -89,7 +89,7 @@ def _describe_duration(effect: Effect) -> str | None:
     if effect.ends_in_round:
         return f"into round {effect.ends_in_round}"
     if effect.ends_at:
-        return f"until the {effect.ends_at} of a turn in round 1"
+        return "into the first round, once turns start"
     return effect.rounds_in_words
 
 

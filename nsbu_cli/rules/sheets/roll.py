@@ -29,6 +29,7 @@ class AttackTarget(NamedTuple):
 
     who: str  # A character id.
     name: str
+    ac: int | None = None  # When the attack was declared, and without effects.
 
 
 class LegacyDamageDealt(NamedTuple):
@@ -223,6 +224,12 @@ class Roll(BaseModel):
     def terms(self) -> list[EffectTerm]:
         """The terms of every effect that applies to it."""
         return [term for effect in self.effects for term in effect.terms]
+
+    @property
+    def overrides_ac(self) -> bool:
+        """Whether the GM gave this attack a DC other than its target's AC."""
+        ac = self.target.ac if self.target else None
+        return ac is not None and self.named_dc not in (None, ac)
 
     @property
     def is_doomed(self) -> bool:

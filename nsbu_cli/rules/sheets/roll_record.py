@@ -83,6 +83,7 @@ class RollRecord(NamedTuple):
     own_dice: bool = False  # Whether a player gave the faces.
     withheld: int = 0  # The tokens that a secret roll earned, withheld until it is revealed.
     cause: str | None = None  # The action that forced this save, such as "Wyn's Fireball".
+    overrides_ac: bool = False  # Whether `dc` was given in place of the target's AC.
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {

@@ -7,7 +7,6 @@ from rich.text import Text
 from nsbu_cli.actions.framework.results import Character, RollResult
 from nsbu_cli.common.errors import Notice
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.checks.stress_and_injuries import stabilize_request
 from nsbu_cli.rules.effects.applying_to_rolls import triggered_effects
 from nsbu_cli.views.roll_choices import Choice, invoke_request
@@ -43,15 +42,6 @@ def roll_next_steps_view(roll: RollResult, screen: Screen) -> View:
         view += screen.suggest_command("The GM's ruling still applies. To change it", again)
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += injury_next_steps_view(roll.character, screen)
-    features = outcome.sheet.features
-    if (
-        roll.record.is_attack
-        and features
-        and features.legendary_actions_used
-        and not roll.is_closed
-    ):
-        left = format_count(features.legendary_actions_left, "legendary action")
-        view.append(Text(f"{roll.character.name} has {left} left until its turn."))
     if roll.record.suites_opened:
         catalogue = request("catalogue", rules=outcome.sheet.rules)
         view += screen.suggest_command("See what can be bought now", catalogue)

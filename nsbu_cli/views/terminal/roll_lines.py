@@ -20,6 +20,7 @@ from nsbu_cli.views.phrases import (
     describe_damage_roll,
     describe_dc,
     describe_secret_earnings,
+    describe_status,
     describe_verdict,
 )
 from nsbu_cli.views.terminal.style import (
@@ -159,7 +160,8 @@ def _damage_lines(outcome: Outcome) -> Iterator[Text]:
         label = sheet.ruleset.check_label(roll.check)
         yield from (Text(reminder, DIM) for reminder in attack.gm_reminders(label))
     if roll.is_death_save or (roll.damage and not roll.is_attack and sheet.is_at_zero_hp):
-        yield Text(f"{sheet.name} is {zero_hp_status(sheet) or f'up, with hp {sheet.hp}'}.", BAD)
+        status = zero_hp_status(sheet) or f"up, with hp {sheet.hp}"
+        yield Text(f"{sheet.name} {describe_status(status)}.", BAD)
 
 
 def _describe_dc(outcome: Outcome) -> str:
@@ -173,7 +175,7 @@ def _describe_dc(outcome: Outcome) -> str:
     dc = outcome.verdict.dc - sum(move for move, _ in moves)
     moved = "".join(f" {'+' if by > 0 else MINUS} {abs(by)} {name}" for by, name in moves if by)
     why = f" ({', '.join(reasons)})" if reasons else ""
-    return describe_dc(dc, is_attack=roll.is_attack) + why + moved
+    return describe_dc(dc, roll) + why + moved
 
 
 def _edge_sources(roll: Roll, edge: str) -> str:

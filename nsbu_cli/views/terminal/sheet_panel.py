@@ -22,6 +22,7 @@ from nsbu_cli.views.phrases import (
     describe_attack,
     describe_dc,
     describe_secret_earnings,
+    describe_status,
     format_effect_tag,
 )
 from nsbu_cli.views.terminal.roll_lines import styled_verdict
@@ -255,7 +256,7 @@ def open_roll_lines(sheet: Sheet, lead: str = "Open roll") -> Iterator[Text]:
     if roll := sheet.valid_open_roll:
         verdict = calculate_verdict(roll, sheet.ruleset)
         rival = roll.against and f"{roll.against.character}'s {roll.against.total}"
-        to_beat = rival or describe_dc(verdict.dc, is_attack=roll.is_attack)
+        to_beat = rival or describe_dc(verdict.dc, roll)
         against = f" vs {to_beat}" if to_beat else ""
         summary = f"{sheet.ruleset.check_label(roll.check)} {roll.total}{against} "
         yield Text.assemble((f"{lead}: ", DIM), summary, styled_verdict(verdict))
@@ -267,7 +268,7 @@ def zero_hp_status_view(sheet: Sheet, found: Iterable[Difference]) -> View:
     if moves and (standing := zero_hp_status(sheet)):
         if sheet.features and sheet.features.regeneration and sheet.features.regeneration.at_0_hp:
             standing += ", and will regenerate" if sheet.can_act else ", and will not regenerate"
-        return [Text(f"{sheet.name} is {standing}.", BAD)]
+        return [Text(f"{sheet.name} {describe_status(standing)}.", BAD)]
     was_down = any(str(item.before).partition("/")[0] == "0" for item in moves if item.key == HP)
     return [Text(f"{sheet.name} is up again.", GOOD)] if was_down and sheet.hp else []
 
