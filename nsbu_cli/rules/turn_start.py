@@ -56,9 +56,8 @@ def action_names(sheet: Sheet) -> list[str]:
     """The names of a monster's actions, with those that are spent marked."""
     names = ["Multiattack"] if sheet.multiattack else []
     for name, attack in sheet.attacks.items():
-        names.append(
-            sheet.ruleset.check_label(name) + (" (spent)" if attack.uses_left == 0 else "")
-        )
+        spent = " (spent)" if attack.uses_left == 0 else ""
+        names.append(sheet.ruleset.check_label(name) + spent)
     names += sheet.features.other_actions if sheet.features else ()
     return [*names, "Spellcasting"] if sheet.spellcasting else names
 

@@ -75,12 +75,9 @@ class PendingChanges:
     @property
     def calls(self) -> Calls:
         """The pending called rolls, with characters who have left or gone down excused."""
-        calls = self.get_state(CALLS_FILE)
-        return (
-            calls.with_excused(self._cannot_answer_call, self.roster.log_index.offset)
-            if calls
-            else Calls()
-        )
+        if not (calls := self.get_state(CALLS_FILE)):
+            return Calls()
+        return calls.with_excused(self._cannot_answer_call, self.roster.log_index.offset)
 
     @property
     def consequences(self) -> dict[str, Consequence]:
@@ -178,9 +175,8 @@ class PendingChanges:
     def activate(self, character: CharacterFile) -> None:
         self.set_sheet(character, self.sheet_of(character))
         self.has_activated = True
-        self._activated = (
-            character.file if character.is_new or character is not self.roster.active else None
-        )
+        is_change = character.is_new or character is not self.roster.active
+        self._activated = character.file if is_change else None
 
     def set_rollers(self, characters: list[CharacterFile]) -> None:
         self._rollers = [character.character_id for character in characters]
@@ -205,11 +201,10 @@ class PendingChanges:
         character_changes, files = [*self._closed_rolls], []
         self._finalize()
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
-            changes = self._file_changes_for(self._character_files[file])
-            if character_change := self._character_change_if_any(
-                self._character_files[file], is_rewritten=bool(changes)
-            ):
-                character_changes.append(character_change)
+            character = self._character_files[file]
+            changes = self._file_changes_for(character)
+            if change := self._character_change_if_any(character, is_rewritten=bool(changes)):
+                character_changes.append(change)
             files += changes
         # A payer is saved before the roller, so that no crash leaves a boost unpaid.
         files.sort(key=lambda change: change.file in self._rolls)
@@ -321,12 +316,8 @@ class PendingChanges:
         change = self._build_character_change(character, tuple(found), self._rolls.get(file))
         if sheet.is_hidden or character.sheet.is_hidden:
             return change
-        return change._replace(
-            sights=(
-                *self._public_events.get(file, ()),
-                *public_events_between(character.sheet, sheet),
-            )
-        )
+        events = public_events_between(character.sheet, sheet)
+        return change._replace(sights=(*self._public_events.get(file, ()), *events))
 
     def _build_character_change(
         self, character: CharacterFile, found: tuple[Difference, ...], roll: RollRecord | None
@@ -345,11 +336,8 @@ class PendingChanges:
         # Layout alone is no reason to rewrite a file that someone typed.
         if not character.is_new and character.sheet in (pending_sheet, sheet):
             return []
-        return [
-            FileChange(
-                character.file, None if character.is_new else character.content, encode_sheet(sheet)
-            )
-        ]
+        before = None if character.is_new else character.content
+        return [FileChange(character.file, before, encode_sheet(sheet))]
 
     def _has_open_roll_on(self, character: CharacterFile, roller: str) -> bool:
         own = self.sheet_of(character).open_roll

@@ -210,9 +210,8 @@ def _describe_action(
         fields["spell"] = spell.title
         if spell.is_potion:
             is_given = "targets" in values and fields["targets"] != fields.get("actor")
-            template = "{actor} " + (
-                "gives {targets} a {spell}" if is_given else "drinks a {spell}"
-            )
+            verb = "gives {targets}" if is_given else "drinks"
+            template = f"{{actor}} {verb} a {{spell}}"
         elif spell.level is None:
             template = "{actor} uses {spell}|on {targets}"
     parts, used = [], set(case.split()[1:])

@@ -218,12 +218,9 @@ class Context:
         """Return a blank sheet for `game` if one is given, or else the character's sheet."""
         if game is not None:
             return blank_sheet(find_game(game))
-        has_character = self.has_character(character)
-        return (
-            self.resolve_character(character).sheet
-            if has_character
-            else blank_sheet(self.roster.game)
-        )
+        if not self.has_character(character):
+            return blank_sheet(self.roster.game)
+        return self.resolve_character(character).sheet
 
     def use_character(self, file: CharacterFile) -> CharacterFile:
         """Record that the request uses this sheet. Refuse if it changed during a prompt."""
@@ -249,10 +246,8 @@ class Context:
         self, character: CharacterRef, who: OneOrManyNames, revise: Callable[[Sheet], Sheet]
     ) -> Changes:
         """Apply `revise` to one character's sheet, or to every sheet in a group."""
-        changes = (
-            self.update_sheet(file, revise(file.sheet))
-            for file in self.resolve_group(character, who)
-        )
+        files = self.resolve_group(character, who)
+        changes = (self.update_sheet(file, revise(file.sheet)) for file in files)
         return Changes(tuple(changes), is_group=who is not None)
 
     def record_cause(self, giver: OneOrManyNames, changes: Iterable[SheetChange]) -> None:
@@ -260,11 +255,8 @@ class Context:
         givers = [] if giver is None else self.resolve_group(None, giver)
         if names := format_list(file.name for file in givers if not file.sheet.is_hidden):
             for change in (change for change in changes if change.differences):
-                self.pending.add_public_event(
-                    self.roster.character_in_file(change.character.path.name),
-                    PublicEvent.CAUSE,
-                    names,
-                )
+                file = self.roster.character_in_file(change.character.path.name)
+                self.pending.add_public_event(file, PublicEvent.CAUSE, names)
 
     def forbid_fatal(self) -> None:
         """Refuse if the pending changes include a fatal injury, unless that would reveal a DC."""
@@ -299,12 +291,9 @@ class Context:
         if not (self._roster and step.character):
             return step
         files = [file for file, sheet in self._used_sheets.items() if sheet.name == step.character]
-        character_file = (
-            self._roster.character_in_file(files[0])
-            if files
-            else self._roster.find_exact(step.character)
-        )
-        return step._replace(character=self._short_name(character_file)) if character_file else step
+        roster = self._roster
+        file = roster.character_in_file(files[0]) if files else roster.find_exact(step.character)
+        return step._replace(character=self._short_name(file)) if file else step
 
     def _report(self, message: str, *steps: Request) -> None:
         """Give a warning now, as for a problem with the table that holds whatever is saved."""
@@ -353,8 +342,8 @@ class Context:
         if copies := [copy.file for copy in self.roster.copies_of(original)]:
             self._report(
                 f"{original.name} is in {format_list([original.file, *copies])}. The first "
-                f"plays, and a "
-                "copy is touched only when named by its file. Keep one, or give it another name."
+                "plays, and a copy is touched only when named by its file. "
+                "Keep one, or give it another name."
             )
         with suppress(OSError):
             if file.path.stat().st_nlink > 1:

@@ -236,9 +236,7 @@ class Changes(NamedTuple):
 
     def as_json(self) -> JsonObject:
         if self.is_group:
-            document = {
-                "characters": characters_as_json(change.character for change in self.changes)
-            }
+            document = {"characters": characters_as_json(each.character for each in self.changes)}
         else:
             document = self.character.as_json()
         return document | _follow_ups_as_json(self.follow_ups)
@@ -260,15 +258,13 @@ class TurnStart(NamedTuple):
     def as_json(self) -> JsonObject:
         from nsbu_cli.rules.turn_start import action_names, combat_traits  # Not for a plain roll.
 
-        features = self.sheet.features
+        legendary = self.sheet.features.legendary_actions if self.sheet.features else ()
         return {
             "character": self.sheet.name,
             "regenerated": self.regenerated,
             "recharges": [recharge._asdict() for recharge in self.recharges],
             "actions": action_names(self.sheet),
-            "legendary_actions": [each.name for each in features.legendary_actions]
-            if features
-            else [],
+            "legendary_actions": [each.name for each in legendary],
             "traits": combat_traits(self.sheet),
         }
 

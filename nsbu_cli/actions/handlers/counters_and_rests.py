@@ -281,10 +281,8 @@ def rest(
         if sheet.has_failed_death_saves:
             _skip_or_refuse(ctx, failed_death_saves_error(sheet), who, stabilize_request(sheet))
         if is_long and sheet.needs_death_saves:
-            dying, step = (
-                f"{sheet.name} is dying, and cannot take a long rest.",
-                stabilize_request(sheet),
-            )
+            dying = f"{sheet.name} is dying, and cannot take a long rest."
+            step = stabilize_request(sheet)
             _skip_or_refuse(ctx, Refusal(dying, ErrorCode.CANNOT_ACT, step), who, step)
             return apply_hp_events(sheet, HpEvent("rest"))  # It counts if the fall is taken back.
         ctx.pending.drop_due_saves([file])

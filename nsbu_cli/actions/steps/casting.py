@@ -17,11 +17,7 @@ from nsbu_cli.rules.book.spells import Spell, find_spell
 from nsbu_cli.rules.checks.damage import calculate_damage, throw_damage
 from nsbu_cli.rules.checks.stress_and_injuries import failed_death_saves_error
 from nsbu_cli.rules.counters.sheet_counters import update_sheet_counter
-from nsbu_cli.rules.effects.conditions import (
-    catalogue_condition,
-    defences_of,
-    with_condition,
-)
+from nsbu_cli.rules.effects.conditions import catalogue_condition, defences_of, with_condition
 from nsbu_cli.rules.hit_points import with_damage_types
 from nsbu_cli.rules.sheets.attacks import AC, HP, Attack
 from nsbu_cli.rules.sheets.damage_notation import Defences, parse_damage

@@ -44,19 +44,14 @@ def last_roller(ctx: Context, character: CharacterRef) -> CharacterFile:
     if ctx.is_named(character) or not roster.log_index.rollers:
         return ctx.resolve_character(character)
     files = _default_contest_side(roster.rollers) if len(roster.rollers) == 2 else roster.rollers
+    question = "Say whose roll you mean with {character}"
     if not files:
-        message = (
-            "Whoever rolled last has left the table. Say whose roll you mean with {character}."
-        )
+        message = f"Whoever rolled last has left the table. {question}."
         raise Refusal(MessageTemplate(message), ErrorCode.WHO)
     if len(files) > 1:
-        message = (
-            "Several characters rolled together. Say whose roll you mean with {character}: {names}."
-        )
-        raise Refusal(
-            MessageTemplate(message, names=format_list((s.name for s in files), "or")),
-            ErrorCode.WHO,
-        )
+        message = f"Several characters rolled together. {question}: {{names}}."
+        names = format_list((file.name for file in files), "or")
+        raise Refusal(MessageTemplate(message, names=names), ErrorCode.WHO)
     return ctx.use_character(files[0])
 
 
@@ -66,10 +61,8 @@ def _default_contest_side(pair: list[CharacterFile]) -> list[CharacterFile]:
     for file, other in (pair, pair[::-1]):
         roll = None if file.problem else file.sheet.valid_open_roll
         if roll and roll.contest and roll.contest.rival == other.character_id:
-            sides[file] = (
-                file.sheet.villain,
-                bool(calculate_verdict(roll, file.sheet.ruleset).passed),
-            )
+            has_won = bool(calculate_verdict(roll, file.sheet.ruleset).passed)
+            sides[file] = file.sheet.villain, has_won
     if not sides:
         return pair
     heroes = [file for file in pair if not file.has_value("villain")]
@@ -133,17 +126,15 @@ def record_rolls(
         sheet, record = outcome.sheet, build_roll_record(outcome)
         record = record._replace(suites_opened=suites_unlocked_by_roll(pending, file, sheet))
         if record.secret and not sheet.villain:
-            held = sheet.held.with_roll_record(
-                record, is_new=pending.command in ROLL_OPENING_COMMANDS
-            )
+            is_new = pending.command in ROLL_OPENING_COMMANDS
+            held = sheet.held.with_roll_record(record, is_new=is_new)
             outcome = outcome._replace(sheet=sheet.changed(held=held))
         pending.set_sheet(file, outcome.sheet, record)
         if record.call:
             record_call_answer(pending, file, outcome.roll, record)
         recorded[file] = outcome, record
     for roll in (outcome.roll for outcome in outcomes.values()):
-        lender = ctx.roster.by_id.get(roll.lender) if roll.lender and roll.chain[1:] else None
-        if lender and not lender.problem:
+        if roll.chain[1:] and (lender := _find_playable(ctx.roster, roll.lender)):
             pending.set_sheet(lender, grow_lent_die(roll, pending.sheet_of(lender)))
     consequence_ids = {}
     for file, (outcome, _) in recorded.items():
@@ -172,9 +163,8 @@ def record_rolls(
 def _record_attack_on_target(ctx: Context, file: CharacterFile, outcome: Outcome) -> Outcome:
     """Apply an attack to its target's pending sheet."""
     if target := _target_of(ctx.roster, outcome.roll):
-        outcome, sheet = apply_attack_to_target(
-            outcome, file.character_id, ctx.pending.sheet_of(target)
-        )
+        sheet = ctx.pending.sheet_of(target)
+        outcome, sheet = apply_attack_to_target(outcome, file.character_id, sheet)
         ctx.pending.set_sheet(target, sheet)
     return outcome
 
@@ -192,9 +182,13 @@ def _attach_consequences(ctx: Context, result: RollResult, row_id: str | None) -
     return result
 
 
+def _find_playable(roster: Roster, character_id: str | None) -> CharacterFile | None:
+    file = roster.by_id.get(character_id or "")
+    return file if file and not file.problem else None
+
+
 def _target_of(roster: Roster, roll: Roll) -> CharacterFile | None:
-    target = roster.by_id.get(roll.target.who) if roll.target else None
-    return target if target and not target.problem else None
+    return _find_playable(roster, roll.target.who) if roll.target else None
 
 
 def build_open_roll_result(
@@ -205,9 +199,8 @@ def build_open_roll_result(
 
     def build_result(side: CharacterFile, payer: CharacterFile | None = None) -> RollResult:
         outcome = open_roll_outcome(side.sheet)
-        return _build_roll_result(
-            ctx, PendingChanges(roster, ""), side, outcome, build_roll_record(outcome), payer
-        )
+        record = build_roll_record(outcome)
+        return _build_roll_result(ctx, PendingChanges(roster, ""), side, outcome, record, payer)
 
     result, rival = build_result(file, friend), open_contest_rival(roster, file)
     return result._replace(against=build_result(rival)) if rival else result
@@ -216,19 +209,14 @@ def build_open_roll_result(
 def open_contest_rival(roster: Roster, file: CharacterFile) -> CharacterFile | None:
     """Return the rival in this character's contest, if both rolls are still open."""
     roll = file.sheet.valid_open_roll
-    rival = roll and _rival_of(roster, roll)
-    return (
-        rival
-        if roll
-        and rival
-        and are_in_same_contest(roll, file.character_id, rival.sheet.valid_open_roll)
-        else None
-    )
+    if not (roll and (rival := _rival_of(roster, roll))):
+        return None
+    is_open = are_in_same_contest(roll, file.character_id, rival.sheet.valid_open_roll)
+    return rival if is_open else None
 
 
 def _rival_of(roster: Roster, roll: Roll) -> CharacterFile | None:
-    rival = roster.by_id.get(roll.contest.rival) if roll.contest else None
-    return rival if rival and not rival.problem else None
+    return _find_playable(roster, roll.contest.rival) if roll.contest else None
 
 
 def _build_roll_result(
@@ -245,13 +233,10 @@ def _build_roll_result(
     friends = _possible_helpers(pending, file, outcome) if has_failed else {}
     found = []
     if has_failed and (friends or outcome.sheet.effects):
-        from nsbu_cli.rules.odds.rescue_offers import (
-            rescue_offers,
-        )  # Imported here to keep a plain roll fast.
+        from nsbu_cli.rules.odds.rescue_offers import rescue_offers  # Not for a plain roll.
 
-        found = rescue_offers(
-            outcome, friends.values(), _offer_search_budget(pending.roster, outcome.sheet)
-        )
+        budget = _offer_search_budget(pending.roster, outcome.sheet)
+        found = rescue_offers(outcome, friends.values(), budget)
     paying = {offer.name for offer in found if offer.kind == "friend"}
     return RollResult(
         ctx.build_character_result(file, outcome.sheet),
@@ -304,14 +289,11 @@ def suites_unlocked_by_roll(
     has_grown = max(after.all_dice.values()) > max(before.all_dice.values())
     if not (has_grown and after.ruleset.catalogue and after.ruleset.has_purchases):
         return ()
-    from nsbu_cli.rules.effects.gaining_and_losing import (
-        newly_unlocked_suites,
-        suite_unlock_die_size,
-    )  # Imported here because it is seldom needed.
+    from nsbu_cli.rules.effects import gaining_and_losing  # It is seldom needed.
 
     present = pending.roster.present_heroes
     others = [
         pending.sheet_of(s) for s in present if s is not file and s.sheet.rules == after.rules
     ]
-    levels = suite_unlock_die_size([before, *others]), suite_unlock_die_size([after, *others])
-    return newly_unlocked_suites(after, *levels) if file in present else ()
+    levels = (gaining_and_losing.suite_unlock_die_size([own, *others]) for own in (before, after))
+    return gaining_and_losing.newly_unlocked_suites(after, *levels) if file in present else ()

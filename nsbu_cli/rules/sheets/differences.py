@@ -54,29 +54,26 @@ def _flatten(sheet: Sheet, duplicate_names: set[str]) -> dict[tuple[str, str | N
         flat["spellcasting", None] = f"{casting.ability}, DC {casting.dc}, {casting.bonus:+}"
     flat["multiattack", None] = ", ".join(sheet.multiattack) or None
     flat["level", None] = sheet.training and sheet.training.level
-    public_saves, saves = (
-        _describe_death_saves(sheet.without_secret_saves),
-        _describe_death_saves(sheet),
-    )
+    saves = _describe_death_saves(sheet)
+    public_saves = _describe_death_saves(sheet.without_secret_saves)
     flat["death_saves", None] = public_saves
     flat["held", "death saves"] = None if saves == public_saves else saves
     flat |= {("mastery", die): level for die, level in sheet.mastery.items()}
     for field in ("tokens", "stress", "injury", "out", "sessions_played", "catchphrase"):
         flat[field, None] = getattr(sheet, field)
     for consequence in sheet.consequences:
-        flat["consequences", consequence.text] = (
-            "permanent" if consequence.permanent else "temporary"
-        )
+        kind = "permanent" if consequence.permanent else "temporary"
+        flat["consequences", consequence.text] = kind
     owned = Counter(purchase.name for purchase in sheet.purchases)
     flat |= {("purchases", name): count for name, count in owned.items()}
     flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in HOUSE_RULE_PARSERS}
     for effect in sheet.effects:
-        checks = (
-            f" on {', '.join(effect.on) or 'any check'}" if effect.name in duplicate_names else ""
-        )
-        flat["effects", effect.name + checks] = ", ".join(map(str, effect.does)) or "a note"
-        flat["used", effect.name + checks] = effect.used or None
-        flat["lasts", effect.name + checks] = _describe_duration(effect)
+        key = effect.name
+        if key in duplicate_names:
+            key += f" on {', '.join(effect.on) or 'any check'}"
+        flat["effects", key] = ", ".join(map(str, effect.does)) or "a note"
+        flat["used", key] = effect.used or None
+        flat["lasts", key] = _describe_duration(effect)
     flat["held", "tokens"] = sheet.held.tokens or None
     flat |= {("held", f"{die} die"): f"d{size}" for die, size in sheet.held.dice.items()}
     flat |= {("counters", name): str(count) for name, count in sheet.counters.items()}
