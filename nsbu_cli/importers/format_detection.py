@@ -65,7 +65,7 @@ def _read_document(document: Any) -> ImportedCharacter | Sheet:
 
             return read_beyond(place)
         if "attribs" in place:
-            from nsbu_cli.importers.roll20.character import read_roll20
+            from nsbu_cli.importers.roll20 import read_roll20
 
             return read_roll20(place, document.get("schema_version"))
     if _is_foundry_actor(document):
@@ -88,5 +88,5 @@ def _is_foundry_actor(value: object) -> bool:
 
 
 def _object_at(document: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    found = get_nested(document, keys)
+    found = get_nested(document, *keys)
     return found if isinstance(found, dict) else {}

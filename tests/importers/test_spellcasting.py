@@ -3,7 +3,7 @@
 import json
 
 from nsbu_cli import Referee
-from nsbu_cli.importers.roll20.character import _bonus_attribute_name
+from nsbu_cli.importers.roll20 import _bonus_attribute_name
 from nsbu_cli.importers.shared.imported_character import ABILITY_OF, ImportedSpellcasting
 
 

@@ -65,11 +65,7 @@ def import_character(
         nsbu import mara.json --update
     """
     # These are slow to load.
-    from nsbu_cli.actions.steps.import_advice import (
-        import_issue_notices,
-        kept_value_notices,
-        missing_combat_stat_notices,
-    )
+    from nsbu_cli.actions.steps import import_advice
     from nsbu_cli.importers.format_detection import read_character
     from nsbu_cli.importers.shared.imported_character import ImportedCharacter, sanitize_name
 
@@ -77,20 +73,16 @@ def import_character(
         raise UsageError(
             MessageTemplate("{character} picks who to {update}. To name a new one, use {name}.")
         )
+    read = _read_character_cached if ctx.is_dry_run else read_character
     try:
-        imported = (_read_character_cached if ctx.is_dry_run else read_character)(
-            expand_path(str(file))
-        )
+        imported = read(expand_path(str(file)))
     except Refusal as refusal:
-        refusal.way_out = (
-            _as_edit_request(refusal.way_out, character) if update else refusal.way_out
-        )
+        if update:
+            refusal.way_out = _as_edit_request(refusal.way_out, character)
         raise
     if isinstance(imported, Sheet):
-        sheet, imported = (
-            imported.changed(open_roll=None),
-            ImportedCharacter(imported.name, {}, {}, []),
-        )
+        sheet = imported.changed(open_roll=None)
+        imported = ImportedCharacter(imported.name, {}, {}, [])
     else:
         own_name = sanitize_name(imported.name)
         if not (name or own_name or update):
@@ -99,21 +91,19 @@ def import_character(
     sheet = sheet if name is None else sheet.changed(name=name)
 
     def create() -> ImportResult:
-        character_file = (
-            _find_character_to_update(ctx, character, sheet)
-            if update
-            else _add_imported_character(ctx.pending, sheet, str(file))
-        )
-        fresh = _merge_imported_sheet(character_file.sheet, sheet, imported) if update else sheet
+        if update:
+            character_file = _find_character_to_update(ctx, character, sheet)
+            fresh = _merge_imported_sheet(character_file.sheet, sheet, imported)
+        else:
+            character_file, fresh = _add_imported_character(ctx.pending, sheet, str(file)), sheet
         change = ctx.update_sheet(character_file, fresh)
         if not fresh.villain:
             ctx.pending.activate(character_file)
-        advice = import_issue_notices(
-            imported, change.character, imported.guessed_bonuses if update else ()
-        )
-        advice += kept_value_notices(character_file.sheet, sheet, imported, change.character)
+        old, kept = character_file.sheet, imported.guessed_bonuses if update else ()
+        advice = import_advice.issue_notices(imported, change.character, kept)
+        advice += import_advice.kept_value_notices(old, sheet, imported, change.character)
         if imported.bonuses:  # A native nsbu sheet has none, and needs no advice.
-            advice += missing_combat_stat_notices(imported, change.character)
+            advice += import_advice.missing_combat_stat_notices(imported, change.character)
         return ImportResult((change,), tuple(advice))
 
     return ctx.run_and_save("import", create)
@@ -147,9 +137,7 @@ def _sheet_from_import(imported: "ImportedCharacter", name: str) -> Sheet:
     values = {"name": name, "checks": imported.checks, "training": imported.training}
     sheet = make_sheet(values | {"bonuses": imported.bonuses})
     sheet = sheet.changed(bonuses=without_redundant_bonuses(sheet.bonuses, sheet.die_by_check))
-    if (stats := imported.combat_stats) is None:
-        return sheet
-    level = imported.training.level if imported.training else imported.level
+    stats, level = imported.combat_stats, imported.level
     edit = SheetEdit(
         bonuses=[(DEATH_SAVE, stats.death_save)] if stats.death_save else (),
         attacks=[*stats.attacks.items()],
@@ -184,18 +172,14 @@ def _merge_imported_sheet(old: Sheet, source: Sheet, imported: "ImportedCharacte
         for check in imported.guessed_bonuses - ABILITIES.keys():
             die = source.die_by_check[check]
             now[check] = was[check] + now[die] - was[die]
-        source = source.changed(
-            bonuses={**source.bonuses, **{c: now[c] for c in source.check_bonuses}}
-        )
+        kept = {check: now[check] for check in source.check_bonuses}
+        source = source.changed(bonuses={**source.bonuses, **kept})
     fresh = update_combat_stats_from(update_bonuses_from(old, source, imported.checks), source)
-    if (
-        imported.has_precomputed_bonuses and DEATH_SAVE not in source.bonuses
-    ):  # A PDF form has no field for the death save bonus.
+    if DEATH_SAVE in source.bonuses:
+        return fresh.changed(bonuses={**fresh.bonuses, DEATH_SAVE: source.bonuses[DEATH_SAVE]})
+    if imported.has_precomputed_bonuses:  # A PDF form has no field for the death save bonus.
         return fresh
-    kept = {check: bonus for check, bonus in fresh.bonuses.items() if check != DEATH_SAVE}
-    return fresh.changed(
-        bonuses=kept | {c: n for c, n in source.bonuses.items() if c == DEATH_SAVE}
-    )
+    return fresh.changed(bonuses={c: n for c, n in fresh.bonuses.items() if c != DEATH_SAVE})
 
 
 def _add_imported_character(pending: PendingChanges, sheet: Sheet, file: str) -> CharacterFile:

@@ -18,15 +18,15 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 
 _MAX_ISSUES = 20
 _CHECKS_IN_A_COMMAND = _ATTACKS_IN_A_COMMAND = 2
-_EXAMPLE_ATTACK = {"NAME": "+N,1d8+N"}
-_MISSING_STAT_PHRASES = {
-    "hit points": "no hit point maximum",
-    "AC": "no AC",
-    "attacks": "no weapon or prepared spell that deals damage",
+# For each option of `edit`: the statistic's name, what the file lacked, and a value to suggest.
+_COMBAT_STATS = {
+    "hp": ("hit points", "no hit point maximum", "N"),
+    "ac": ("AC", "no AC", "N"),
+    "attacks": ("attacks", "no weapon or prepared spell that deals damage", {"NAME": "+N,1d8+N"}),
 }
 
 
-def import_issue_notices(
+def issue_notices(
     found: ImportedCharacter, character: Character, kept: Collection[str]
 ) -> list[Notice]:
     """Return notices for the import's issues, except those about bonuses that an update `kept`."""
@@ -55,23 +55,16 @@ def kept_value_notices(
 def missing_combat_stat_notices(found: ImportedCharacter, character: Character) -> list[Notice]:
     """Return a notice with the command that adds any missing hit points, AC and attacks."""
     sheet, reported = character.sheet, {issue.option for issue in found.issues}
-    reported |= {"attacks" for issue in found.issues if issue.attacks}
-    if (
-        found.combat_stats and found.combat_stats.attacks
-    ):  # If none reached the sheet, `kept_value_notices` says why.
-        reported.add("attacks")
-    wanted: dict[str, dict[str, object]] = {
-        "hit points": {} if HP in sheet.counters else {"hp": "N"},
-        "AC": {} if AC in sheet.counters else {"ac": "N"},
-        "attacks": {} if sheet.attacks else {"attacks": _EXAMPLE_ATTACK},
-    }
-    if not (lacking := [what for what, values in wanted.items() if values.keys() - reported]):
+    # Other notices explain any attacks that the file has and the sheet lacks.
+    in_file = found.combat_stats.attacks or any(issue.attacks for issue in found.issues)
+    has_attacks = bool(sheet.attacks or in_file)
+    present = {"hp": HP in sheet.counters, "ac": AC in sheet.counters, "attacks": has_attacks}
+    if not (lacking := [key for key in _COMBAT_STATS if not (present[key] or key in reported)]):
         return []
-    values = {key: value for what in lacking for key, value in wanted[what].items()}
-    missing = format_list(_MISSING_STAT_PHRASES[what] for what in lacking)
-    reason = (
-        f"The import left out {format_list(lacking)}, because nsbu found {missing} in the file."
-    )
+    names, missing, examples = zip(*(_COMBAT_STATS[key] for key in lacking), strict=True)
+    values = dict(zip(lacking, examples, strict=True))
+    cause = f"nsbu found {format_list(missing)} in the file"
+    reason = f"The import left out {format_list(names)}, because {cause}."
     return [Notice(reason, request("edit", character.handle, **values))]
 
 
@@ -82,10 +75,8 @@ def _build_issue_notice(
         attacks = dict(issue.attacks[:_ATTACKS_IN_A_COMMAND])
         return Notice(issue.reason, request("edit", character.handle, attacks=attacks))
     if issue.option:
-        blank = "TYPE" if issue.option in Defences._fields else "N"
-        return Notice(
-            issue.reason, request("edit", character.handle).giving(**{issue.option: blank})
-        )
+        blank = {issue.option: "TYPE" if issue.option in Defences._fields else "N"}
+        return Notice(issue.reason, request("edit", character.handle).giving(**blank))
     # Editing an ability's bonus shifts its checks, so restate the totals read from the file.
     totals = {
         check: bonus
@@ -97,7 +88,7 @@ def _build_issue_notice(
 
 
 def _stale_bonus_checks(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, ...]:
-    """The character's own checks whose bonuses were kept, though their abilities changed."""
+    """Return the custom checks whose bonuses were kept, though their abilities changed."""
     return tuple(
         check
         for check, die in fresh.checks.items()
@@ -116,5 +107,5 @@ def _edit_bonuses_notice(
     bonuses = {shell_safe_name(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
     is_listed = len(bonuses) == len(checks) or format_list(checks) in reason
     names = format_check_list(checks, all_saves="every save", all_skills="every skill")
-    reach = "" if is_listed else f" It reaches {names}."
-    return Notice(reason + reach, request("edit", character.handle, bonuses={**bonuses, **totals}))
+    scope = "" if is_listed else f" It reaches {names}."
+    return Notice(reason + scope, request("edit", character.handle, bonuses={**bonuses, **totals}))

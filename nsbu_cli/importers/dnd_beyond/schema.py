@@ -1,15 +1,20 @@
 """Pydantic models of a D&D Beyond export, and the selection of its active modifiers."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import try_parse_int
 from nsbu_cli.importers.shared.imported_character import ExportModel, FailFastList, get_nested
+from nsbu_cli.rules.games.definitions import ABILITIES
 
+ABILITY_BY_ID: dict[int | None, str] = dict(enumerate(ABILITIES, 1))
+PROFICIENCY_BONUS, ATTUNED_ITEMS = 1, 2  # The values of `bonusTypes`.
+MELEE, RANGED = 1, 2  # The values of `attackType`.
 _FIRST_SOURCE_OF_2024 = 145
 
 
@@ -36,6 +41,26 @@ class Modifier(ExportModel):
     component_type_id: int | None = None
     available_to_multiclass: bool = True
     is_granted: bool = True  # False for what the player picked.
+    source: Any = None  # Set by `active_modifiers`, to a group such as 'race', 'class' or 'item'.
+
+    @property
+    def kind(self) -> str:
+        return self.type.removeprefix("stacking-")
+
+    @property
+    def ability(self) -> str | None:
+        return ABILITY_BY_ID.get(self.stat_id)
+
+    @property
+    def condition(self) -> str:
+        return self.restriction.strip()
+
+    @property
+    def description(self) -> str:
+        size = self.dice_text or self.value
+        amount = "" if size is None else f" of {quoted(size)}"
+        condition = f" ({quoted(self.restriction)})" if self.condition else ""
+        return f"{quoted(f'{self.type} to {self.sub_type}')}{amount}{condition}"
 
     @property
     def dice_text(self) -> str:
@@ -102,10 +127,14 @@ class Item(ExportModel):
     is_attuned: bool = False
 
     @property
+    def key(self) -> tuple[object, object]:
+        return self.id, self.entity_type_id
+
+    @property
     def in_use(self) -> bool:
         kind = self.definition
-        is_at_hand = self.equipped if kind.can_equip else kind.can_attune or not kind.is_consumable
-        return is_at_hand and (self.is_attuned or not kind.can_attune)
+        is_ready = self.equipped if kind.can_equip else kind.can_attune or not kind.is_consumable
+        return is_ready and (self.is_attuned or not kind.can_attune)
 
 
 class ClassDefinition(Named):
@@ -182,10 +211,7 @@ class BeyondCharacter(ExportModel):
 
     @cached_property
     def class_options(self) -> list[DefinitionHolder]:
-        return [
-            DefinitionHolder.model_validate(each)
-            for each in dicts_in(get_nested(self.options, ["class"]))
-        ]
+        return [*map(DefinitionHolder.model_validate, dicts_in(get_nested(self.options, "class")))]
 
     @cached_property
     def active_toggles(self) -> dict[int | None, str]:
@@ -207,10 +233,6 @@ class BeyondCharacter(ExportModel):
         """Whether the background raises ability scores, as in the 2024 rules."""
         feats = self.background.definition.granted_feats
         return any("Ability Score" in feat.name for feat in feats)
-
-    @cached_property
-    def seems_2024(self) -> bool:
-        return self.has_2024_background or bool(self.classes_of_2024)
 
     @cached_property
     def classes_of_2024(self) -> set[str]:
@@ -245,37 +267,36 @@ class BeyondCharacter(ExportModel):
         sizes = [Counter(str(mod.value) for mod in group) for group in (standard, moved)]
         return standard if sizes[0] == sizes[1] else []
 
-    def active_modifiers(self) -> Iterator[Modifier]:
+    @cached_property
+    def active_modifiers(self) -> list[Modifier]:
         replaced = set(map(id, self.replaced_increases))
-        yield from (mod for mod in self._from_race() if id(mod) not in replaced)
-        yield from self._from_classes()
-        yield from self._from_items_in_use()
-        for bucket, modifiers in self.modifiers.items():
-            if bucket not in ("race", "class", "item"):
-                yield from modifiers or ()
+        groups: dict[str, Iterable[Modifier]] = {
+            "race": (mod for mod in self._from_race() if id(mod) not in replaced),
+            "class": self._from_classes(),
+            "item": self._from_items_in_use(),
+        }
+        groups |= {name: mods or () for name, mods in self.modifiers.items() if name not in groups}
+        return [mod.model_copy(update={"source": name}) for name in groups for mod in groups[name]]
 
     def _from_race(self) -> Iterator[Modifier]:
         replaced = {each.affected_racial_trait_id for each in self.optional_origins} - {None}
         for mod in self.modifiers.get("race") or ():
-            if not (
-                mod.component_id in replaced or (mod.raises_a_score and self.has_2024_background)
-            ):
+            is_superseded = mod.raises_a_score and self.has_2024_background
+            if not (is_superseded or mod.component_id in replaced):
                 yield mod
 
+    @cached_property
+    def replaced_features(self) -> set[int | None]:
+        """Return the ids of the class features that optional features replace."""
+        return {each.affected_class_feature_id for each in self.optional_class_features} - {None}
+
     def _from_classes(self) -> Iterator[Modifier]:
-        replaced = {each.affected_class_feature_id for each in self.optional_class_features} - {
-            None
-        }
-        of_a_second_class = {
-            feature.definition.id
-            for taken in self.classes
-            if not taken.is_starting_class
-            for feature in taken.class_features
-        }
+        later_classes = (each for each in self.classes if not each.is_starting_class)
+        multiclassed = {f.definition.id for each in later_classes for f in each.class_features}
+        inactive = {*self.replaced_features, *self.active_toggles} - {None}
         for mod in self.modifiers.get("class") or ():
-            is_withheld = not mod.available_to_multiclass and mod.component_id in of_a_second_class
-            is_passing = mod.component_id is not None and mod.component_id in self.active_toggles
-            if not (is_withheld or is_passing or mod.component_id in replaced):
+            is_withheld = not mod.available_to_multiclass and mod.component_id in multiclassed
+            if not (is_withheld or mod.component_id in inactive):
                 yield mod
 
     def _from_items_in_use(self) -> Iterator[Modifier]:

@@ -37,32 +37,32 @@ ACTOR_BONUS_SOURCE = "the actor's own bonus"
 
 class _FormulaTotal(NamedTuple):
     total: int
-    doubts: list[str]
+    issues: list[str]
 
 
 class ActorReader:
     """Reads an actor's values, and tracks the paths read so that unused effects can be reported."""
 
-    def __init__(self, actor: FoundryActor, doubts: ChecksByIssue) -> None:
+    def __init__(self, actor: FoundryActor, issues: ChecksByIssue) -> None:
         self.references: dict[str, int] = {}  # The values of the @names in formulas.
         self.changes: dict[str, list[tuple[str, EffectChange]]] = defaultdict(list)
         # References that could not be fully calculated.
         self.uncertain_references: set[str] = set()
         self._actor = actor
-        self._doubts = doubts
+        self._doubts = issues
         self._used: set[str] = set()
         self._sums: dict[str, _FormulaTotal] = {}
         for source, effect in actor.active_effects():
             if effect.changes is None:
-                doubts[f"Left out {quoted(source)}: nsbu cannot read its effect."] += []
+                issues[f"Left out {quoted(source)}: nsbu cannot read its effect."] += []
             for change in effect.changes or ():
                 path, reason = canonical_path(change.key), effect.why_not_permanent(change)
                 if reason is None:
                     self.changes[path].append((source, change))
                 elif affects_check_bonuses(path):
-                    doubts[f"Left out {quoted(source)}: {reason}."] += checks_affected_by(path)
+                    issues[f"Left out {quoted(source)}: {reason}."] += checks_affected_by(path)
                 elif affects_combat(path):
-                    doubts[f"Left out {quoted(source)}: {reason}."] += []
+                    issues[f"Left out {quoted(source)}: {reason}."] += []
         for changes in self.changes.values():
             changes.sort(key=lambda sourced: sourced[1].order)
 
@@ -125,8 +125,8 @@ class ActorReader:
     def raw_value(self, path: str) -> Any:
         self._used.add(path)
         root = {"flags": self._actor.flags} if path.startswith("flags.") else self._actor.system
-        moved = get_nested(root, v6_path(path).split("."))
-        return get_nested(root, path.split(".")) if moved in (None, "") else moved
+        moved = get_nested(root, *v6_path(path).split("."))
+        return get_nested(root, *path.split(".")) if moved in (None, "") else moved
 
     def string(self, path: str) -> str:
         stored, changes = self.raw_value(path), self.changes.get(path)
@@ -168,18 +168,18 @@ class ActorReader:
         for path in paths:
             if path not in self._sums:  # Some fields apply to every check, so the sums are cached.
                 self._sums[path] = self.sum_steps(self.formula_steps(path))
-            for reason in self._sums[path].doubts:
+            for reason in self._sums[path].issues:
                 self._doubts[reason].append(check)
         return sum(self._sums[path].total for path in paths)
 
     def sum_steps(self, steps: Iterable[tuple[str, str, Any]]) -> _FormulaTotal:
         """Evaluate a formula field's steps in order. Return the total, and any issues."""
         total: float | None = None
-        doubts: dict[str, None] = {}
+        issues: dict[str, None] = {}
         for source, operation, formula in steps:
             amount, complete = evaluate(formula, self.references)
             if operation == "override":
-                total, doubts = None, {}
+                total, issues = None, {}
             if operation in _SIGNS:
                 total = (total or 0) + _SIGNS[operation] * amount
             elif operation in _OPERATIONS and complete:
@@ -189,8 +189,8 @@ class ActorReader:
             else:
                 amount, complete = 0, False
             if not complete:
-                doubts[describe_skipped_formula(source, formula, counted=amount)] = None
-        return _FormulaTotal(floor(total or 0), list(doubts))
+                issues[describe_skipped_formula(source, formula, counted=amount)] = None
+        return _FormulaTotal(floor(total or 0), list(issues))
 
 
 def apply_change_to_number(number: int, change: EffectChange, references: Mapping[str, int]) -> int:

@@ -7,7 +7,6 @@ from nsbu_cli.importers.foundry.formulas import UnresolvedValueError, evaluate_s
 from nsbu_cli.importers.foundry.items import ItemReader, as_text, collection_entries
 from nsbu_cli.importers.shared.imported_character import get_nested
 
-PHYSICAL = ("bludgeoning", "piercing", "slashing")
 ATTACK_KINDS = ("mwak", "rwak", "msak", "rsak")  # Melee or ranged, weapon or spell.
 SAVE = "save"
 _DIE = re.compile(r"(?<![a-z.])d[0-9]|@scale", re.IGNORECASE)
@@ -44,8 +43,8 @@ def read_activity(gear: ItemReader) -> Activity | None:
     harmful = {
         key: activity
         for key, activity in activities.items()
-        if get_nested(activity, ["damage", "parts"])
-        or (is_weapon and get_nested(activity, ["type"]) == "attack")
+        if get_nested(activity, "damage", "parts")
+        or (is_weapon and get_nested(activity, "type") == "attack")
     }
     kinds = ("attack",) if is_weapon else ("attack", SAVE)
     usable = [key for key in harmful if harmful[key].get("type") in kinds]
@@ -60,7 +59,7 @@ def read_activity(gear: ItemReader) -> Activity | None:
         if chosen["type"] == SAVE
         else _read_attack_activity(gear, damage)
     )
-    others = (get_nested(each, ["damage", "parts"]) for each in harmful.values())
+    others = (get_nested(each, "damage", "parts") for each in harmful.values())
     return use._replace(has_other_damage=any(each and each != parts for each in others))
 
 
@@ -72,8 +71,8 @@ def weapon_type(gear: ItemReader) -> str:
 def _activity_sort_key(activity: dict[str, Any], *, is_weapon: bool) -> tuple[bool, int]:
     """Sort a weapon's plain attack before special ones, such as a flaming attack."""
     is_special = (
-        get_nested(activity, ["damage", "parts"])
-        or get_nested(activity, ["damage", "includeBase"]) == 0
+        get_nested(activity, "damage", "parts")
+        or get_nested(activity, "damage", "includeBase") == 0
     )
     return is_weapon and bool(is_special), evaluate_strictly(as_text(activity.get("sort")), {})
 

@@ -146,7 +146,7 @@ def _is_worn(item: Item, kinds: tuple[str, ...]) -> bool:
 
 
 def _armour_type(item: Item) -> object:
-    return get_nested(item.stored, ["type", "value"]) or get_nested(item.stored, ["armor", "type"])
+    return get_nested(item.stored, "type", "value") or get_nested(item.stored, "armor", "type")
 
 
 def _worn_item(

@@ -13,7 +13,6 @@ from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.importers.foundry.active_effects import ActorReader
 from nsbu_cli.importers.foundry.activities import (
     ATTACK_KINDS,
-    PHYSICAL,
     SAVE,
     Activity,
     DamageFormula,
@@ -38,6 +37,7 @@ from nsbu_cli.importers.foundry.prepared_spells import (
 )
 from nsbu_cli.importers.foundry.schema import FoundryActor, Item
 from nsbu_cli.importers.shared.combat_stats import (
+    PHYSICAL,
     AttackCandidate,
     blank_attack_template,
     build_save_attack,
@@ -70,17 +70,17 @@ def read_attacks(
     values: ActorReader,
     dice: Mapping[str, str],
     taken: Collection[str],
-    doubts: list[ImportIssue],
+    issues: list[ImportIssue],
 ) -> dict[str, Attack]:
-    """Return the actor's attacks by name, and append any issues to `doubts`.
+    """Return the actor's attacks by name, and append any issues to `issues`.
 
     `dice` maps @names to dice, and `taken` has the names of the character's custom checks.
     """
     arms = _AttackBuilder(actor, values, dice)
-    attacks = collect_attacks([*arms.candidates()], taken, doubts, arms.features.uncounted())
+    attacks = collect_attacks([*arms.candidates()], taken, issues, arms.features.uncounted())
     for note, names in arms.notes.items():
         if made := [quoted(name) for name in names if slugify_name(name) in attacks]:
-            doubts.append(ImportIssue(note.format(format_list(made))))
+            issues.append(ImportIssue(note.format(format_list(made))))
     return attacks
 
 
@@ -114,7 +114,7 @@ class _AttackBuilder:
         """Return the numbers of the highest spell, unless a bonus to them is in doubt."""
         spells = [i for i in self._actor.items if i.type == "spell" and self._book.is_available(i)]
         to_dc, to_hit = self._to_hit[SAVE], self._to_hit["rsak"]
-        if not spells or to_dc.doubts or to_hit.doubts:
+        if not spells or to_dc.issues or to_hit.issues:
             return None
         highest = ItemReader(max(spells, key=_spell_level), self._values.references)
         if (ability := self._book.casting_ability(highest)) not in ABILITIES:
@@ -182,7 +182,7 @@ class _AttackBuilder:
         if not use.is_flat:
             for_all = [self._to_hit[use.kind]]
             for_all += [self._by_ability[ability]] if ability and use.kind != SAVE else []
-            if any(each.doubts for each in for_all):
+            if any(each.issues for each in for_all):
                 raise UnresolvedValueError("nsbu cannot work out the bonus to all of its kind")
             proficiency = floor(self._values.proficiency() * self._proficiency_multiplier(gear))
             number += sum(each.total for each in for_all) + magic
@@ -301,4 +301,4 @@ def _is_ranged(gear: ItemReader, use: Activity) -> bool:
 
 
 def _spell_level(item: Item) -> int:
-    return floor(evaluate(get_nested(item.stored, ["level"]), {}).value)
+    return floor(evaluate(get_nested(item.stored, "level"), {}).value)

@@ -70,7 +70,7 @@ def _infer_proficiencies(now: "_BonusCalculator", found: ImportedCharacter) -> P
         return None
     later = _BonusCalculator(now.actor, rise=_PROFICIENCY_PROBE)
     moves = {check: n - found.bonuses[check] for check, n in later.result().bonuses.items()}
-    if later.doubts.keys() != now.doubts.keys() or any(moves[ability] for ability in ABILITIES):
+    if later.issues.keys() != now.issues.keys() or any(moves[ability] for ability in ABILITIES):
         return None
     if not set(moves.values()) <= {0, _PROFICIENCY_PROBE, 2 * _PROFICIENCY_PROBE}:
         return None
@@ -86,11 +86,11 @@ class _BonusCalculator:
     def __init__(self, actor: FoundryActor, rise: int = 0) -> None:
         """`rise` is added to the proficiency bonus. If it is set, levels count as unknown."""
         self.actor = actor
-        self.doubts: ChecksByIssue = defaultdict(list)
+        self.issues: ChecksByIssue = defaultdict(list)
         for program, (key, newest) in _NEWEST_KNOWN_VERSIONS.items():
             if (version := actor.major_version(key) or 0) > newest:
-                self.doubts[newer_version_warning(f"{program} {version}")] = []
-        self.values = ActorReader(actor, self.doubts)
+                self.issues[newer_version_warning(f"{program} {version}")] = []
+        self.values = ActorReader(actor, self.issues)
         self.values.set_reference(
             "attributes.attunement.value", sum(i.is_attuned for i in actor.items)
         )
@@ -110,10 +110,10 @@ class _BonusCalculator:
         extras = {ability: self._proficiency_and_bonuses("", ability, 0) for ability in ABILITIES}
         own = list(self._custom_checks())
         self.values.warn_of_unused_changes()
-        return build_imported_character(self.actor.name, bonuses, own, self.doubts, extras)
+        return build_imported_character(self.actor.name, bonuses, own, self.issues, extras)
 
     def _proficiency_bonus(self, rise: int) -> int:
-        values, level = self.values, level_or_default(self.actor.level, self.doubts)
+        values, level = self.values, level_or_default(self.actor.level, self.issues)
         if not self.actor.level:
             values.uncertain_references |= {"attributes.prof", "details.level"}
         if not rise:
@@ -130,7 +130,7 @@ class _BonusCalculator:
         cap = evaluate(self.values.raw_value(f"{path}.max"), {}).value or SCORE_CAP
         self.values.with_effects(f"{path}.max", cap)
         missing = self.values.raw_value(f"{path}.value") is None
-        default = default_ability_score(ability, self.doubts) if missing else 0
+        default = default_ability_score(ability, self.issues) if missing else 0
         self.values.uncertain_references |= {f"{path}.value"} if missing else set()
         return ability_modifier(floor(self.values.number(f"{path}.value", ability, default)))
 
@@ -161,7 +161,7 @@ class _BonusCalculator:
             if group == "tools" or key not in SKILL_KEYS.values()
         ]
         for place, (group, key) in enumerate(listed):
-            name = str(get_nested(system, [group, key, "label"]) or _TOOL_NAMES.get(key, key))
+            name = str(get_nested(system, group, key, "label") or _TOOL_NAMES.get(key, key))
             path = f"{group}.{key}"
             ability = (
                 self.values.string(f"{path}.ability") if place < limits.IMPORTED_CHECKS else ""
@@ -194,7 +194,7 @@ class _BonusCalculator:
             alert or values.flag("jackOfAllTrades") or values.flag("remarkableAthlete")
         ):
             reason = "The file does not say which edition it uses, so initiative follows 2014's."
-            self.doubts[reason] = ["initiative"]
+            self.issues[reason] = ["initiative"]
         # Old files keep the player's bonus in `value`, and include Alert in a stale `bonus`.
         own = values.raw_value("attributes.init.value")
         if own is not None and (own or alert):
@@ -223,5 +223,5 @@ class _BonusCalculator:
     def _ability(self, path: str, check: str) -> str:
         ability = self.values.string(path) or ABILITY_OF[check]
         if ability not in ABILITIES:
-            self.doubts[describe_skipped_formula("the ability that it uses", ability)].append(check)
+            self.issues[describe_skipped_formula("the ability that it uses", ability)].append(check)
         return ability if ability in ABILITIES else ABILITY_OF[check]

@@ -90,8 +90,8 @@ class ClassFeatures:
         """Yield the features that no attack includes. Call this after building the attacks."""
         counted = {id(item) for word in self._counted for item in self._named[word]}
         for item in self._all:
-            is_limited = get_nested(item.stored, ["uses", "max"]) not in (None, "", 0, "0")
-            text = None if is_limited else get_nested(item.stored, ["description", "value"])
+            is_limited = get_nested(item.stored, "uses", "max") not in (None, "", 0, "0")
+            text = None if is_limited else get_nested(item.stored, "description", "value")
             if id(item) not in counted and (
                 found := detect_uncounted_feature(item.name, text, item.identifier)
             ):
@@ -104,7 +104,7 @@ class ClassFeatures:
         for part in ("attack", "damage"):
             stored = self._values.raw_value(f"rolls.{part}")
             for kind in stored if isinstance(stored, dict) else ():
-                if kind not in ATTACK_KINDS and (bonus := get_nested(stored, [kind, "bonus"])):
+                if kind not in ATTACK_KINDS and (bonus := get_nested(stored, kind, "bonus")):
                     yield UncountedFeature(f"the {part} bonus {quoted(bonus)}", kind)
 
     def _is_monk_weapon(self, gear: ItemReader) -> bool:

@@ -11,7 +11,6 @@ from nsbu_cli.importers.foundry.active_effects import (
     describe_skipped_formula,
     unresolved_change_error,
 )
-from nsbu_cli.importers.foundry.activities import PHYSICAL
 from nsbu_cli.importers.foundry.armour_class import read_ac
 from nsbu_cli.importers.foundry.attacks import read_attacks, read_spellcasting
 from nsbu_cli.importers.foundry.data_paths import affects_combat
@@ -22,6 +21,7 @@ from nsbu_cli.importers.foundry.formulas import (
 )
 from nsbu_cli.importers.foundry.items import advancements, as_text, scale_values
 from nsbu_cli.importers.foundry.schema import FoundryActor, Item
+from nsbu_cli.importers.shared.combat_stats import PHYSICAL
 from nsbu_cli.importers.shared.imported_character import (
     CombatStats,
     ImportedCharacter,
@@ -40,7 +40,7 @@ _AURA, _AURA_LEVEL = "aura-of-protection", 6
 def with_combat_stats(
     found: ImportedCharacter, actor: FoundryActor, values: ActorReader
 ) -> ImportedCharacter:
-    doubts = list(found.issues)
+    issues = list(found.issues)
 
     def sure(
         what: str, option: str, read: Callable[[FoundryActor, ActorReader], int]
@@ -49,7 +49,7 @@ def with_combat_stats(
             if not 1 <= (number := read(actor, values)) <= limits.COUNTER.high:
                 raise UnresolvedValueError(f"the file makes it {number}")
         except UnresolvedValueError as why:
-            doubts.append(ImportIssue(f"Left out {what}: {why}.", option=option))
+            issues.append(ImportIssue(f"Left out {what}: {why}.", option=option))
             return None
         return number
 
@@ -64,20 +64,20 @@ def with_combat_stats(
         hp=sure("the hit points", "hp", _hit_points),
         ac=sure("the AC", "ac", read_ac),
         hit_die=sure("the hit die", "hit_die", _hit_die),
-        defences=_defences(values, doubts),
-        death_save=_death_save_bonus(actor, values, doubts),
-        attacks=read_attacks(actor, values, dice, found.checks, doubts),
+        defences=_defences(values, issues),
+        death_save=_death_save_bonus(actor, values, issues),
+        attacks=read_attacks(actor, values, dice, found.checks, issues),
         spellcasting=read_spellcasting(actor, values, dice),
     )
-    doubts += [
+    issues += [
         ImportIssue(describe_skipped_formula(source, change.value))
         for path, source, change in values.unused_changes(affects_combat)
         if path.startswith("traits.")
     ]
     if change := values.raw_value("attributes.hp.tempmax"):
         reason = f"Left out {quoted(change)} from the hit points: it is a temporary change."
-        doubts.append(ImportIssue(reason, option="hp"))
-    return found._replace(combat_stats=fight, issues=list(dict.fromkeys(doubts)))
+        issues.append(ImportIssue(reason, option="hp"))
+    return found._replace(combat_stats=fight, issues=list(dict.fromkeys(issues)))
 
 
 def _hit_points(actor: FoundryActor, values: ActorReader) -> int:
@@ -96,7 +96,7 @@ def _hit_points(actor: FoundryActor, values: ActorReader) -> int:
 def _hp_gains_per_level(item: Item) -> Iterator[int]:
     taken = next(iter(advancements(item, "HitPoints")), None)
     for level in range(1, item.system.levels + 1):
-        match get_nested(taken, ["value", str(level)]):
+        match get_nested(taken, "value", str(level)):
             case None | "" | 0:
                 raise UnresolvedValueError(
                     f"the file has none for level {level} of {quoted(item.name)}"
@@ -110,7 +110,7 @@ def _hp_gains_per_level(item: Item) -> Iterator[int]:
 
 
 def _class_hit_die(item: Item) -> int:
-    die = get_nested(item.stored, ["hd", "denomination"]) or get_nested(item.stored, ["hitDice"])
+    die = get_nested(item.stored, "hd", "denomination") or get_nested(item.stored, "hitDice")
     for size in DIE_SIZES:
         if die == f"d{size}":
             return size
@@ -128,7 +128,7 @@ def _hit_die(actor: FoundryActor, _: ActorReader) -> int:
     return sizes[0]
 
 
-def _defences(values: ActorReader, doubts: list[ImportIssue]) -> Defences:
+def _defences(values: ActorReader, issues: list[ImportIssue]) -> Defences:
     found: dict[str, dict[str, None]] = {trait: {} for trait in _TRAITS}
     for trait, what in _TRAITS.items():
         bypasses, unknown = values.string_set(f"traits.{trait}.bypasses"), []
@@ -149,28 +149,28 @@ def _defences(values: ActorReader, doubts: list[ImportIssue]) -> Defences:
         ]
         if unknown:
             names = format_list(map(quoted, unknown))
-            doubts.append(
+            issues.append(
                 ImportIssue(f"Left out {names} among the {what}: a sheet cannot hold that.")
             )
     amounts = values.raw_value("traits.dm.amount")
     if isinstance(amounts, dict) and (kinds := [quoted(k) for k in amounts if amounts[k]]):
-        doubts.append(
+        issues.append(
             ImportIssue(f"Left out the amount by which {format_list(kinds)} damage is changed.")
         )
     return Defences(tuple(found["dr"]), tuple(found["di"] | found["ci"]), tuple(found["dv"]))
 
 
-def _death_save_bonus(actor: FoundryActor, values: ActorReader, doubts: list[ImportIssue]) -> int:
+def _death_save_bonus(actor: FoundryActor, values: ActorReader, issues: list[ImportIssue]) -> int:
     try:
         for_all = values.sum_steps(_save_bonuses_without_aura(actor, values))
         own = values.sum_steps(values.formula_steps("attributes.death.bonuses.save"))
-        doubts += [ImportIssue(reason, (DEATH_SAVE,)) for reason in own.doubts]
+        issues += [ImportIssue(reason, (DEATH_SAVE,)) for reason in own.issues]
         total = for_all.total + own.total
         total += values.proficiency() if values.flag("diamondSoul") else 0
         if abs(total) > limits.BONUS.high:
             raise UnresolvedValueError(f"the file makes it {total}")
     except UnresolvedValueError as why:
-        doubts.append(ImportIssue(f"Left out the bonus to death saves: {why}.", (DEATH_SAVE,)))
+        issues.append(ImportIssue(f"Left out the bonus to death saves: {why}.", (DEATH_SAVE,)))
         return 0
     return total
 

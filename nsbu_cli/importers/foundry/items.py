@@ -64,9 +64,8 @@ class ItemReader:
 
     def raw_value(self, path: str) -> Any:
         head, *rest = path.split(".")
-        return get_nested(
-            self._activity[0] if head == "activity" else get_nested(self.item.stored, [head]), rest
-        )
+        root = self._activity[0] if head == "activity" else get_nested(self.item.stored, head)
+        return get_nested(root, *rest)
 
     def changes(self, path: str) -> list[EffectChange]:
         inner = path.removeprefix("activity.")
@@ -136,7 +135,7 @@ def collection_entries(value: object) -> list[dict[str, Any]]:
 def advancements(item: Item, kind: str) -> list[dict[str, Any]]:
     return [
         each
-        for each in collection_entries(get_nested(item.stored, ["advancement"]))
+        for each in collection_entries(get_nested(item.stored, "advancement"))
         if each.get("type") == kind
     ]
 
@@ -147,14 +146,14 @@ def scale_values(actor: FoundryActor) -> Iterator[tuple[str, str]]:
     for item in actor.items:
         if not (scales := advancements(item, "ScaleValue")):
             continue
-        own_class = get_nested(item.stored, ["classIdentifier"]) or item.identifier
+        own_class = get_nested(item.stored, "classIdentifier") or item.identifier
         level = min(levels.get(str(own_class), actor.level), limits.LEVEL.high)
         for scale in scales:
-            steps = get_nested(scale, ["configuration", "scale"])
+            steps = get_nested(scale, "configuration", "scale")
             value: dict[str, Any] = {}
-            for step in collection_entries([get_nested(steps, [str(n)]) for n in range(level + 1)]):
+            for step in collection_entries([get_nested(steps, str(n)) for n in range(level + 1)]):
                 value |= {key: part for key, part in step.items() if part is not None}
-            word = get_nested(scale, ["configuration", "identifier"]) or slugify_name(
+            word = get_nested(scale, "configuration", "identifier") or slugify_name(
                 str(scale.get("title"))
             )
             name = f"scale.{item.identifier[: limits.NAME_LENGTH]}.{word}"

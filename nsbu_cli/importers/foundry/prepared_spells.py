@@ -7,6 +7,7 @@ from nsbu_cli.importers.foundry.activities import Activity
 from nsbu_cli.importers.foundry.formulas import UnresolvedValueError
 from nsbu_cli.importers.foundry.items import ItemReader
 from nsbu_cli.importers.foundry.schema import FoundryActor, Item
+from nsbu_cli.importers.shared.combat_stats import COMPLEX_DAMAGE_REASON, is_special_spell
 from nsbu_cli.importers.shared.imported_character import get_nested, slugify_name
 
 _KNOWN_SPELL_CASTERS = {
@@ -16,15 +17,8 @@ _KNOWN_SPELL_CASTERS = {
     "warlock",
 }  # Under the 2014 rules, these do not prepare spells.
 _MULTI_RAY_SPELLS = {"eldritch-blast", "scorching-ray"}
-# These look like simple damage spells in the data, but are not.
-_SPECIAL_SPELLS = {
-    *("alter-self", "bestow-curse", "booming-blade", "chaos-bolt", "control-water"),
-    *("delayed-blast-fireball", "earthquake", "ensnaring-strike", "feeblemind"),
-    *("green-flame-blade", "hail-of-thorns", "heat-metal", "lightning-arrow", "phantasmal-killer"),
-    *("prismatic-spray", "prismatic-wall", "shillelagh", "spike-growth", "storm-of-vengeance"),
-    *("toll-the-dead", "transmute-rock", "true-strike", "web", "weird"),
-    *("arcane-hand", "bigbys-hand", "phantasmal-force"),
-}
+# Foundry's data makes these look like simple damage spells too.
+_OTHER_SPECIAL_SPELLS = {"arcane-hand", "bigbys-hand", "toll-the-dead"}
 _SLOW_CASTING_UNITS = ("minute", "hour", "day")
 _MAX_TEXT_LENGTH = 10_000
 
@@ -36,16 +30,16 @@ class Spellbook:
 
     def is_available(self, spell: Item) -> bool:
         """Whether a spell is a cantrip, prepared or known. Spells from items are not."""
-        old = get_nested(spell.stored, ["preparation"])
-        method = get_nested(spell.stored, ["method"]) or get_nested(old, ["mode"])
-        if get_nested(spell.flags, ["dnd5e", "cachedFor"]) or method == "ritual":
+        old = get_nested(spell.stored, "preparation")
+        method = get_nested(spell.stored, "method") or get_nested(old, "mode")
+        if get_nested(spell.flags, "dnd5e", "cachedFor") or method == "ritual":
             return False
-        if method not in (None, "", "spell", "prepared") or get_nested(spell.stored, ["level"]) in (
+        if method not in (None, "", "spell", "prepared") or get_nested(spell.stored, "level") in (
             0,
             "0",
         ):
             return True
-        if get_nested(spell.stored, ["prepared"]) or get_nested(old, ["prepared"]):
+        if get_nested(spell.stored, "prepared") or get_nested(old, "prepared"):
             return True
         own = _class_of(spell)
         is_known = own in _KNOWN_SPELL_CASTERS if own else self._never_prepares_spells
@@ -67,12 +61,10 @@ class Spellbook:
         """Map each class and subclass to its spellcasting ability."""
         found = {}
         for item in self._actor.items:
-            ability = get_nested(item.stored, ["spellcasting", "ability"])
+            ability = get_nested(item.stored, "spellcasting", "ability")
             if item.type in ("class", "subclass") and ability and isinstance(ability, str):
                 found[item.identifier] = ability
-                found[str(get_nested(item.stored, ["classIdentifier"]) or item.identifier)] = (
-                    ability
-                )
+                found[str(get_nested(item.stored, "classIdentifier") or item.identifier)] = ability
         return found
 
     @cached_property
@@ -92,8 +84,8 @@ def has_rays(spell: Item) -> bool:
 
 def require_simple_damage(gear: ItemReader, use: Activity) -> None:
     names = _names(gear.item)
-    if names & _SPECIAL_SPELLS or use.on_save == "full" or any(n.endswith("-smite") for n in names):
-        raise UnresolvedValueError("its damage is not simply dealt on a hit or a failed save")
+    if any(map(is_special_spell, names)) or names & _OTHER_SPECIAL_SPELLS or use.on_save == "full":
+        raise UnresolvedValueError(COMPLEX_DAMAGE_REASON)
     if gear.text("activation.type") in _SLOW_CASTING_UNITS:
         raise UnresolvedValueError("it takes too long to cast in a fight")
 
@@ -119,10 +111,10 @@ def _names(spell: Item) -> set[str]:
 
 
 def _class_of(spell: Item) -> str:
-    source = get_nested(spell.stored, ["sourceItem"]) or get_nested(spell.stored, ["sourceClass"])
+    source = get_nested(spell.stored, "sourceItem") or get_nested(spell.stored, "sourceClass")
     return str(source or "").rpartition(":")[2]
 
 
 def _is_spellcaster(item: Item) -> bool:
-    casting = get_nested(item.stored, ["spellcasting"])
-    return (get_nested(casting, ["progression"]) or casting) not in (None, "", "none", {})
+    casting = get_nested(item.stored, "spellcasting")
+    return (get_nested(casting, "progression") or casting) not in (None, "", "none", {})

@@ -174,7 +174,7 @@ class FoundryActor(ExportModel):
         return 1 if self.old_layout is not None else self.major_version("systemVersion")
 
     def major_version(self, key: str) -> int | None:
-        told = get_nested(self.saved_by, [key]) or get_nested(self.flags, ["exportSource", key])
+        told = get_nested(self.saved_by, key) or get_nested(self.flags, "exportSource", key)
         found = re.match(r"\d{1,3}", str(told))
         return int(found[0]) if found else None
 

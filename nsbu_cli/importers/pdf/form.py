@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -42,15 +43,12 @@ _MIN_EXACT_MATCHES = 5  # How many must match the rules exactly.
 
 def read_pdf(content: bytes) -> ImportedCharacter:
     # A subprocess can be stopped, however long a PDF would keep pypdf busy.
-    done = subprocess.run(
-        [sys.executable, "-P", _EXTRACTOR_SCRIPT], input=content, capture_output=True
-    )
+    command = [sys.executable, "-P", str(_EXTRACTOR_SCRIPT)]
+    done = subprocess.run(command, input=content, capture_output=True)
     answer = json.loads(done.stdout) if done.returncode == 0 else "too-much"
     if isinstance(answer, str):
-        raise Refusal(
-            _ERROR_MESSAGES[answer],
-            way_out=_MANUAL_ENTRY_REQUEST if answer == "encrypted" else None,
-        )
+        way_out = _MANUAL_ENTRY_REQUEST if answer == "encrypted" else None
+        raise Refusal(_ERROR_MESSAGES[answer], way_out=way_out)
     return read_form_fields(answer)
 
 
@@ -61,45 +59,38 @@ def read_form_fields(fields: list[tuple[str, str]]) -> ImportedCharacter:
             "printed to PDF. Use the fillable original, or type the character in"
         )
         raise Refusal(message, way_out=_MANUAL_ENTRY_REQUEST)
-    found: dict[str, dict[str, None]] = {}
+    found: dict[str, dict[str, None]] = defaultdict(dict)
     for name, value in fields:
-        found.setdefault(normalize_field_name(name), {}).update(
-            {value.strip(): None} if value.strip() else {}
-        )
-    boxes = {key: list(written) for key, written in found.items()}
-    fitting = [layout for layout in load_layouts() if _has_abilities(layout, boxes)]
-    if not fitting:
-        message = (
-            "it is a PDF form, but no character sheet that nsbu knows, or none that is filled in"
-        )
-        raise Refusal(message, way_out=_MANUAL_ENTRY_REQUEST)
-    layout = min(
-        fitting, key=lambda each: len({*SAVES, *SKILLS} - _values_by_stat(each, boxes).keys())
-    )
-    return _read_with_layout(layout, boxes)
+        found[normalize_field_name(name)][value.strip()] = None
+    boxes = {key: [*filter(None, texts)] for key, texts in found.items()}
+    readings = [(layout, _values_by_stat(layout, boxes)) for layout in load_layouts()]
+    if not (fitting := [(layout, stats) for layout, stats in readings if _fits(layout, stats)]):
+        problem = "no character sheet that nsbu knows, or none that is filled in"
+        raise Refusal(f"it is a PDF form, but {problem}", way_out=_MANUAL_ENTRY_REQUEST)
+    layout, stats = min(fitting, key=lambda each: len({*SAVES, *SKILLS} - each[1].keys()))
+    return _read_with_layout(layout, stats, boxes)
 
 
 def _values_by_stat(layout: FormLayout, boxes: FieldValues) -> dict[str, list[str]]:
     """Return the values entered for each statistic that this form has a field for."""
     return {
-        slot: list(dict.fromkeys(text for name in names for text in boxes.get(name, ())))
-        for slot, names in layout.boxes.items()
+        stat: list(dict.fromkeys(text for name in names for text in boxes.get(name, ())))
+        for stat, names in layout.boxes.items()
         if any(name in boxes for name in names)
     }
 
 
-def _has_abilities(layout: FormLayout, boxes: FieldValues) -> bool:
-    slots = _values_by_stat(layout, boxes)
-    is_there = all(ability in slots or f"{ability}-score" in slots for ability in ABILITIES)
-    return is_there and (not layout.must_add_up or _numbers_are_consistent(slots))
+def _fits(layout: FormLayout, stats: FieldValues) -> bool:
+    has_abilities = all(ability in stats or f"{ability}-score" in stats for ability in ABILITIES)
+    return has_abilities and (not layout.must_add_up or _numbers_are_consistent(stats))
 
 
-def _numbers_are_consistent(slots: FieldValues) -> bool:
+def _numbers_are_consistent(stats: FieldValues) -> bool:
     """Whether the numbers are those of a 5e character, each in the box where it belongs."""
-    numbers = {slot: parse_written_bonus(texts[0]) for slot, texts in slots.items() if texts}
+    numbers = {stat: parse_written_bonus(texts[0]) for stat, texts in stats.items() if texts}
     modifiers, agreements = {}, []
     for ability in ABILITIES:
-        written = [numbers[slot] for slot in (f"{ability}-score", ability) if slot in numbers]
+        written = [numbers[stat] for stat in (f"{ability}-score", ability) if stat in numbers]
         pair = sorted(number for number in written if number is not None)
         if not pair or len(pair) < len(written):
             return False
@@ -107,23 +98,23 @@ def _numbers_are_consistent(slots: FieldValues) -> bool:
         agreements += [ability_modifier(pair[1]) == pair[0]] if pair[1:] else []
     totals = {check: numbers[check] for check in ABILITY_OF if check in numbers}
     gaps = [None if n is None else n - modifiers[ABILITY_OF[check]] for check, n in totals.items()]
-    odd_ones = agreements.count(False) + sum(gap not in _PLAUSIBLE_OFFSETS for gap in gaps)
-    proofs = sum(agreements) + sum(g == 0 != n for g, n in zip(gaps, totals.values(), strict=True))
+    mismatches = agreements.count(False) + sum(gap not in _PLAUSIBLE_OFFSETS for gap in gaps)
+    matches = sum(agreements) + sum(g == 0 != n for g, n in zip(gaps, totals.values(), strict=True))
     return (
-        proofs >= _MIN_EXACT_MATCHES
-        and odd_ones <= _MAX_MISMATCHES
+        matches >= _MIN_EXACT_MATCHES
+        and mismatches <= _MAX_MISMATCHES
         and len(set(gaps)) <= _MAX_DISTINCT_OFFSETS
     )
 
 
-def _read_with_layout(layout: FormLayout, boxes: FieldValues) -> ImportedCharacter:
-    slots = _values_by_stat(layout, boxes)
-    doubts: ChecksByIssue = {}
-    for slot in (
-        slot for slot, texts in slots.items() if texts[1:] and slot not in ("name", "hit-dice")
-    ):
-        check = slot.removesuffix("-score")
-        doubts[f"The sheet has two boxes for {check}, and the first is used."] = [check]
+def _read_with_layout(
+    layout: FormLayout, stats: FieldValues, boxes: FieldValues
+) -> ImportedCharacter:
+    issues: ChecksByIssue = {}
+    for stat, texts in stats.items():
+        if len(texts) > 1 and stat not in ("name", "hit-dice"):
+            check = stat.removesuffix("-score")
+            issues[f"The sheet has two boxes for {check}, and the first is used."] = [check]
 
     def first(texts: list[str] | None) -> str:
         return texts[0] if texts else ""
@@ -131,7 +122,7 @@ def _read_with_layout(layout: FormLayout, boxes: FieldValues) -> ImportedCharact
     def numbered(*names: str) -> list[str]:
         return [text for key in boxes if key.rstrip("0123456789") in names for text in boxes[key]]
 
-    text = {slot: first(texts) for slot, texts in slots.items()}
+    text = {stat: first(texts) for stat, texts in stats.items()}
     abilities = {a: (text.get(f"{a}-score", ""), text.get(a, "")) for a in ABILITIES}
     lacks_scores = layout.needs_scores and not all(score for score, _ in abilities.values())
     if lacks_scores or not any(map(any, abilities.values())):
@@ -144,8 +135,8 @@ def _read_with_layout(layout: FormLayout, boxes: FieldValues) -> ImportedCharact
         ac=text.get("ac"),
         attacks=[[first(boxes.get(field)) for field in row] for row in layout.attacks],
         level=text.get("level"),
-        hit_dice=" ".join(slots.get("hit-dice", ())),
+        hit_dice=" ".join(stats.get("hit-dice", ())),
         spellcasting=[first(numbered(name)) for name in _SPELLCASTING_FIELDS],
         spells=numbered("spells", "spellname"),
     )
-    return import_raw_fields(written, doubts, map(CustomCheck, numbered("customskill")))
+    return import_raw_fields(written, issues, map(CustomCheck, numbered("customskill")))

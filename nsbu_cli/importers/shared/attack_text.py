@@ -29,18 +29,9 @@ SUM_CONTINUATION = re.compile(
 )
 _DAMAGE = re.compile(r"([-+\ddD\s]*\d)(\D*)")
 _DAMAGE_SEPARATOR = re.compile(r"(?<=[^\W\d])\.?\s*(?:\+|plus|&)\s*(?=[0-9])")
-_DAMAGE_TYPE_ALIASES = {
-    "b": "bludgeoning",
-    "p": "piercing",
-    "s": "slashing",
-    "contondant": "bludgeoning",
-}
-_DAMAGE_TYPE_ALIASES |= {
-    "perforant": "piercing",
-    "tranchant": "slashing",
-    "feu": "fire",
-    "froid": "cold",
-}
+_DAMAGE_TYPE_ALIASES = {"b": "bludgeoning", "p": "piercing", "s": "slashing"}
+_DAMAGE_TYPE_ALIASES |= {"contondant": "bludgeoning", "perforant": "piercing"}  # French.
+_DAMAGE_TYPE_ALIASES |= {"tranchant": "slashing", "feu": "fire", "froid": "cold"}
 _RANGED = re.compile(r"bow\b|\b(sling|darts?|blowgun|pistol|musket|arc|fronde)\b", re.IGNORECASE)
 _ENCHANTED = re.compile(r"\+\s?[1-3]\b")
 _DC = re.compile(r"(?<![+-])\b(?:dc)?([0-9]{1,2})\b")
@@ -64,7 +55,7 @@ def parse_written_attack(
     if damage and _ENCHANTED.search(name):
         damage = as_magical(damage)
     dc, words = _DC.search(bonus_box.lower()), re.findall("[a-z]+", bonus_box.lower())
-    abilities = [short for short, full in ABILITIES.items() if {short, full} & {*words}]
+    abilities = named_abilities(bonus_box)
     forced = usual and usual.save
     ability = next(iter(abilities), forced.check.removesuffix("-save") if forced else "")
     is_a_save = bool(forced or (dc and (abilities or "dc" in words)))
@@ -81,6 +72,11 @@ def parse_written_attack(
     return AttackCandidate(name, attack, template=template, omitted=omitted)
 
 
+def named_abilities(text: str) -> list[str]:
+    words = set(re.findall("[a-z]+", text.lower()))
+    return [short for short, full in ABILITIES.items() if {short, full} & words]
+
+
 def _add_damage_from_notes(damage: str, notes: str) -> tuple[str, str]:
     """Add extra damage from the notes, such as '+1d6 Cold', unless it may be conditional.
 
@@ -88,9 +84,7 @@ def _add_damage_from_notes(damage: str, notes: str) -> tuple[str, str]:
     """
     text = _PROPERTY_DETAIL.sub("", notes[: limits.TEXT_LENGTH].lower())
     pieces = [piece.strip() for piece in text.split(",")]
-    extras = [
-        _EXTRA.fullmatch(piece) for piece in pieces if piece and not _PROPERTY.fullmatch(piece)
-    ]
+    extras = [_EXTRA.fullmatch(each) for each in pieces if each and not _PROPERTY.fullmatch(each)]
     if all(extras):
         with suppress(Refusal):
             more = [found[1] for found in extras if found and found[1] not in damage.split(" + ")]
@@ -108,7 +102,7 @@ def parse_written_damage(written: str) -> str | None:
         found = _DAMAGE.fullmatch(piece)
         if not found or SUM_CONTINUATION.search(found[2]):
             return None
-        kind = guess_damage_type(found[2])
+        kind = _guess_damage_type(found[2])
         if pieces[1:] and not kind:
             return None
         parts.append(f"{found[1]} {kind}{' magical' * bool(kind and 'magic' in found[2].lower())}")
@@ -117,7 +111,7 @@ def parse_written_damage(written: str) -> str | None:
     return None
 
 
-def guess_damage_type(label: str) -> str:
+def _guess_damage_type(label: str) -> str:
     """Return the one damage type that a label names or abbreviates, such as 'Bldg', or else ''."""
     words = [word for word in re.findall("[a-z]+", label.lower()) if not word.startswith("magic")]
     found = {kind for word in words for kind in _matching_damage_types(word)}

@@ -1,12 +1,15 @@
 """Collecting imported attacks, and the attack and AC calculations that all formats share."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import is_exact_match
 from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.importers.shared.imported_character import (
     BUILT_IN_CHECK_NAMES,
     ImportIssue,
@@ -25,17 +28,16 @@ from nsbu_cli.rules.sheets.damage_notation import (
 
 # These look like simple damage spells in the data, but are not.
 _SPECIAL_SPELLS = {
-    *("alter-self", "bestow-curse", "booming-blade", "chaos-bolt", "contact-other-plane"),
-    *("control-water", "delayed-blast-fireball", "dream", "earthquake", "ensnaring-strike"),
-    *("feeblemind", "glyph-of-warding", "green-flame-blade", "hail-of-thorns", "heat-metal"),
-    *("lightning-arrow", "phantasmal-force", "phantasmal-killer", "prismatic-spray"),
-    *("prismatic-wall", "shillelagh", "spike-growth", "storm-of-vengeance", "transmute-rock"),
-    *("true-strike", "web", "weird"),
+    *("alter-self", "bestow-curse", "booming-blade", "chaos-bolt", "control-water"),
+    *("delayed-blast-fireball", "earthquake", "ensnaring-strike", "feeblemind"),
+    *("green-flame-blade", "hail-of-thorns", "heat-metal", "lightning-arrow", "phantasmal-force"),
+    *("phantasmal-killer", "prismatic-spray", "prismatic-wall", "shillelagh", "spike-growth"),
+    *("storm-of-vengeance", "transmute-rock", "true-strike", "web", "weird"),
 }
-_NO_NAME_REASON, _TOO_MANY_REASON = (
-    "it needs a name of its own",
-    f"a sheet can have only {limits.ATTACKS}",
-)
+PHYSICAL = ("bludgeoning", "piercing", "slashing")
+COMPLEX_DAMAGE_REASON = "its damage is not simply dealt on a hit or a failed save"
+_NO_NAME_REASON = "it needs a name of its own"
+_TOO_MANY_REASON = f"a sheet can have only {limits.ATTACKS}"
 
 
 def blank_attack_template(*, is_ranged: bool = False, save: str | None = None) -> str:
@@ -55,56 +57,60 @@ class AttackCandidate(NamedTuple):
     omitted: str = ""  # Anything in the file that the attack does not include.
 
 
+def read_or_report(
+    read: Callable[[], int], failure: str, option: str, issues: list[ImportIssue]
+) -> int | None:
+    """Return `read()`. If it is refused, append an issue that starts with `failure`."""
+    try:
+        return read()
+    except Refusal as refusal:
+        issues.append(ImportIssue(f"{failure}: {refusal}.", option=option))
+        return None
+
+
 def collect_attacks(
     candidates: Iterable[AttackCandidate],
     taken: Collection[str],
-    doubts: list[ImportIssue],
+    issues: list[ImportIssue],
     uncounted: Iterable[UncountedFeature] = (),
 ) -> dict[str, Attack]:
-    """Return the usable attacks by name, in order, and append issues for the rest to `doubts`.
+    """Return the usable attacks by name, in order, and append issues for the rest to `issues`.
 
     `taken` has the names of the character's custom checks.
     """
     attacks: dict[str, Attack] = {}
     kinds: dict[str, tuple[str, bool]] = {}
     left_out: dict[str, dict[str, tuple[str, str]]] = {}
-    omitted = []
+    # The features that are not counted, by the attacks they affect and whether an edit can help.
+    omitted: dict[tuple[tuple[str, ...], bool], dict[str, None]] = defaultdict(dict)
+    reserved = (*taken, *RESERVED_NAMES)
     for candidate in candidates:
         name, attack, word = candidate.name, candidate.attack, slugify_name(candidate.name)
         if attacks.get(word) == attack:
             continue
-        is_used = is_exact_match(word, BUILT_IN_CHECK_NAMES) or word in (
-            *attacks,
-            *taken,
-            *RESERVED_NAMES,
-        )
-        word = "" if is_used else word
+        if word in (*attacks, *reserved) or is_exact_match(word, BUILT_IN_CHECK_NAMES):
+            word = ""
         if isinstance(attack, str):
             reason, template = attack, candidate.template
         elif not word or len(attacks) == limits.ATTACKS:
             reason, template = _TOO_MANY_REASON if word else _NO_NAME_REASON, str(attack)
         else:
             attacks[word], kinds[word] = attack, (candidate.source, attack.ranged)
-            omitted += [(candidate.omitted, word)] if candidate.omitted else []
+            if candidate.omitted:
+                omitted[(word,), True][candidate.omitted] = None
             continue
         left_out.setdefault(reason, {})[quoted(name)] = word or "NAME", template
     for reason, names in left_out.items():
         templates = tuple(names.values()) if len(attacks) < limits.ATTACKS else ()
-        doubts.append(
-            ImportIssue(
-                f"Did not add an attack for {format_list(names)}: {reason}.", attacks=templates
-            )
-        )
-    by_reach: dict[tuple[tuple[str, ...], bool], dict[str, None]] = {}
-    for what, word in omitted:
-        by_reach[(word,), True] = {what: None}
+        message = f"Did not add an attack for {format_list(names)}: {reason}."
+        issues.append(ImportIssue(message, attacks=templates))
     for each in dict.fromkeys(uncounted):
-        if reach := tuple(each.affected_attacks(kinds)):
-            by_reach.setdefault((reach, each.is_editable), {})[each.description] = None
-    for (reach, is_editable), whats in by_reach.items():
-        reason = f"nsbu does not count {format_list(whats)}, which may change {format_list(reach)}."
-        templates = tuple((word, _attack_template(attacks[word])) for word in reach if is_editable)
-        doubts.append(ImportIssue(reason, attacks=templates))
+        if affected := tuple(each.affected_attacks(kinds)):
+            omitted[affected, each.is_editable][each.description] = None
+    for (words, is_editable), features in omitted.items():
+        message = f"nsbu does not count {format_list(features)}, which may change "
+        templates = tuple((word, _attack_template(attacks[word])) for word in words if is_editable)
+        issues.append(ImportIssue(f"{message}{format_list(words)}.", attacks=templates))
     return attacks
 
 
@@ -155,12 +161,17 @@ def save_dc(proficiency: int, modifier: int) -> int:
     return 8 + proficiency + modifier
 
 
-def build_save_attack(ability: str, dc: int, damage: str, *, is_halved: bool) -> Attack:
+def build_attack_roll(bonus: int, damage: str, *, is_ranged: bool) -> Attack:
+    return Attack(parse_int_in_range(bonus, limits.BONUS, "its bonus"), damage, ranged=is_ranged)
+
+
+def build_save_attack(ability: str, dc: object, damage: str, *, is_halved: bool) -> Attack:
+    dc = parse_int_in_range(dc, limits.DC, "its DC")
     return Attack(0, "", save=ForcedSave(f"{ability}-save", dc, damage, is_halved))
 
 
-def armour_class(base: int, dex: int, most_dex: int | None) -> int:
-    """Add Dexterity, up to `most_dex`, to a base AC. A limit of 0 also ignores a penalty."""
-    if most_dex is None:
+def armour_class(base: int, dex: int, max_dex: int | None) -> int:
+    """Add Dexterity, up to `max_dex`, to a base AC. A limit of 0 also ignores a penalty."""
+    if max_dex is None:
         return base + dex
-    return base + (min(dex, most_dex) if most_dex else 0)
+    return base + (min(dex, max_dex) if max_dex else 0)

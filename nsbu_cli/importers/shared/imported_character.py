@@ -20,6 +20,7 @@ from nsbu_cli.rules.sheets.damage_notation import Defences
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # The named ability checks of 5e.
 _MAX_DESCRIPTION_LENGTH = 10_000
+_CUSTOM_CHECK_RULE = "a check of your own needs an ability, a plain bonus and an unused name"
 SCORE_CAP = 20  # The highest ability score, unless something raises it.
 BUILT_IN_CHECK_NAMES = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
 
@@ -63,20 +64,6 @@ class CustomCheck(NamedTuple):
     bonus: int | None = None
 
 
-class ImportedCharacter(NamedTuple):
-    name: str
-    bonuses: dict[str, int]
-    checks: dict[str, str]  # The custom checks, with their abilities.
-    issues: list[ImportIssue]
-    combat_stats: "CombatStats | None" = None
-    training: Proficiencies | None = (
-        None  # None unless the level and the proficiencies are both known.
-    )
-    level: int | None = None  # May be known even if the proficiencies are not.
-    has_precomputed_bonuses: bool = False  # Whether the file gives the bonuses as totals.
-    guessed_bonuses: frozenset[str] = frozenset()  # Checks whose field had no number.
-
-
 class ImportedSpellcasting(NamedTuple):
     """A caster's numbers. One that is None follows from the others."""
 
@@ -107,11 +94,23 @@ class CombatStats(NamedTuple):
     spellcasting: ImportedSpellcasting | None = None
 
 
+class ImportedCharacter(NamedTuple):
+    name: str
+    bonuses: dict[str, int]
+    checks: dict[str, str]  # The custom checks, with their abilities.
+    issues: list[ImportIssue]
+    combat_stats: CombatStats = CombatStats()
+    training: Proficiencies | None = None  # Set only if the level is also known.
+    level: int | None = None  # May be known even if the proficiencies are not.
+    has_precomputed_bonuses: bool = False  # Whether the file gives the bonuses as totals.
+    guessed_bonuses: frozenset[str] = frozenset()  # Checks whose field had no number.
+
+
 def build_imported_character(
     name: str,
     bonuses: Mapping[str, int],
-    own: Iterable[CustomCheck],
-    doubted: ChecksByIssue,
+    custom_checks: Iterable[CustomCheck],
+    issues: ChecksByIssue,
     extras: Mapping[str, int],
 ) -> ImportedCharacter:
     """Combine bonuses, custom checks and issues into an imported character.
@@ -119,7 +118,7 @@ def build_imported_character(
     `extras` is what a plain check of each ability adds to the modifier.
     """
     found, left_out = ImportedCharacter(name, dict(bonuses), {}, []), {}
-    for check in own:
+    for check in custom_checks:
         word = slugify_name(check.name)
         has_room = len(found.checks) < limits.IMPORTED_CHECKS and word not in found.checks
         is_free = has_room and word and not is_exact_match(word, BUILT_IN_CHECK_NAMES)
@@ -127,13 +126,11 @@ def build_imported_character(
             found.checks[word], found.bonuses[word] = check.ability, check.bonus
         else:
             left_out[quoted(check.name)] = True
-    for reason, checks in doubted.items():
+    for reason, checks in issues.items():
         found.issues.append(ImportIssue(reason, tuple(c for c in found.bonuses if c in checks)))
     if left_out:
-        lack = "a check of your own needs an ability, a plain bonus and an unused name"
-        found.issues.append(
-            ImportIssue(f"Did not add a check for {format_list(left_out)}: {lack}.")
-        )
+        reason = f"Did not add a check for {format_list(left_out)}: {_CUSTOM_CHECK_RULE}."
+        found.issues.append(ImportIssue(reason))
     found.issues.extend(_ability_check_issues(extras))
     return found
 
@@ -162,21 +159,21 @@ def slugify_name(name: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", plain))[: limits.NAME_LENGTH].strip("-")
 
 
-def get_nested(value: Any, keys: Iterable[str]) -> Any:
+def get_nested(value: Any, *keys: str) -> Any:
     """Return the value at this path of keys in nested dicts, or None if any is missing."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def level_or_default(level: int, doubts: ChecksByIssue) -> int:
+def level_or_default(level: int, issues: ChecksByIssue) -> int:
     if not level:
-        doubts["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)
+        issues["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)
     return max(1, level)
 
 
-def default_ability_score(ability: str, doubts: ChecksByIssue) -> int:
-    doubts[f"The file has no {ABILITIES[ability]} score, so 10 is used."] = [ability]
+def default_ability_score(ability: str, issues: ChecksByIssue) -> int:
+    issues[f"The file has no {ABILITIES[ability]} score, so 10 is used."] = [ability]
     return 10
 
 

@@ -9,7 +9,11 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.common.value_parsing import normalize_minus, try_parse_int
-from nsbu_cli.importers.shared.attack_text import SUM_CONTINUATION, parse_written_attack
+from nsbu_cli.importers.shared.attack_text import (
+    SUM_CONTINUATION,
+    named_abilities,
+    parse_written_attack,
+)
 from nsbu_cli.importers.shared.combat_stats import collect_attacks
 from nsbu_cli.importers.shared.imported_character import (
     ABILITY_OF,
@@ -49,18 +53,15 @@ class RawSheetFields(NamedTuple):
 
 
 def import_raw_fields(
-    written: RawSheetFields, doubts: ChecksByIssue, own: Iterable[CustomCheck] = ()
+    written: RawSheetFields, issues: ChecksByIssue, custom: Iterable[CustomCheck] = ()
 ) -> ImportedCharacter:
     """Import the values as written. Raise a Refusal if a save or a skill has no field."""
-    boxes = {
-        ability: _split_score_and_modifier(*written.abilities[ability]) for ability in ABILITIES
-    }
-    bonuses = {
-        ability: _parse_ability_modifier(ability, *boxes[ability], doubts) for ability in ABILITIES
-    }
-    unread = {
-        ability for ability in ABILITIES if {*map(parse_written_bonus, boxes[ability])} == {None}
-    }
+    bonuses, unread = {}, set()
+    for ability in ABILITIES:
+        boxes = _split_score_and_modifier(*written.abilities[ability])
+        bonuses[ability] = _parse_ability_modifier(ability, *boxes, issues)
+        if all(parse_written_bonus(text) is None for text in boxes):
+            unread.add(ability)
     blank = []
     for check, ability in ABILITY_OF.items():
         text = written.totals.get(check, "").strip()
@@ -68,15 +69,15 @@ def import_raw_fields(
         bonuses[check] = bonuses[ability] if number is None else number
         unread |= {check} if number is None else set()
         if check not in written.totals:
-            doubts[f"The sheet has no box for {check}, so its ability's bonus is used."] = [check]
+            issues[f"The sheet has no box for {check}, so its ability's bonus is used."] = [check]
         elif not text:
             blank.append(check)
         elif number is None:
             reason = f"{quoted(text)} is not a bonus, so the ability's bonus is used."
-            doubts.setdefault(reason, []).append(check)
+            issues.setdefault(reason, []).append(check)
     if blank:
-        doubts[f"These are blank, so they use their ability's bonus: {format_list(blank)}."] = blank
-    found = build_imported_character(written.name, bonuses, own, doubts, {})
+        issues[f"These are blank, so they use their ability's bonus: {format_list(blank)}."] = blank
+    found = build_imported_character(written.name, bonuses, custom, issues, {})
     found = found._replace(
         combat_stats=_read_combat_stats(written, found),
         guessed_bonuses=frozenset(unread),
@@ -94,24 +95,24 @@ def _missing_fields_error(
 ) -> Refusal:
     """Return the error for missing fields, with a command that creates what was read reliably."""
     names = format_check_list(missing, all_saves="saves", all_skills="skills")
-    doubted = {check for doubt in found.issues for check in doubt.checks}
+    uncertain = {check for issue in found.issues for check in issue.checks}
     read = {
         check: bonus
         for check, bonus in found.bonuses.items()
         if check in ABILITIES
         or (check in written.totals and bonus != found.bonuses[ABILITY_OF[check]])
-        if check not in doubted
+        if check not in uncertain
     }
-    hp, ac, attacks, *_ = found.combat_stats or CombatStats()
+    hp, ac, attacks, *_ = found.combat_stats
     name = sanitize_name(found.name) or None
-    typed = request(
+    creation = request(
         "new_character", name=name, rules="5e", bonuses=read, hp=hp, ac=ac, attacks=attacks
     )
     message = (
         f"nsbu cannot find where this sheet keeps its {names}. "
         "This line has all that it did read. Give it the missing bonuses in the same way"
     )
-    return Refusal(message, way_out=typed)
+    return Refusal(message, way_out=creation)
 
 
 def _read_combat_stats(written: RawSheetFields, found: ImportedCharacter) -> CombatStats:
@@ -142,9 +143,7 @@ def _read_combat_stats(written: RawSheetFields, found: ImportedCharacter) -> Com
 
 def _read_spellcasting(written: RawSheetFields) -> ImportedSpellcasting | None:
     text, dc, bonus = written.spellcasting
-    words = {*re.findall("[a-z]+", text.lower())}
-    named = [short for short, full in ABILITIES.items() if {short, full} & words]
-    if len(named) != 1:
+    if len(named := named_abilities(text)) != 1:
         return None
     return ImportedSpellcasting(
         named[0], try_parse_int(dc), parse_written_bonus(bonus), written.spells
@@ -173,11 +172,11 @@ def _infer_proficiencies(level: int, found: ImportedCharacter) -> Proficiencies 
     return Proficiencies(level, proficient, expertise)
 
 
-def _parse_hit_die(written: str | None, doubts: list[ImportIssue]) -> int | None:
+def _parse_hit_die(written: str | None, issues: list[ImportIssue]) -> int | None:
     sizes = {int(size) for size in re.findall("[dD](6|8|10|12)(?![0-9])", written or "")}
     if len(sizes) > 1:
         reason = f"Left out the hit dice: {quoted(written)} has several sizes."
-        doubts.append(ImportIssue(reason, option="hit_die"))
+        issues.append(ImportIssue(reason, option="hit_die"))
     return sizes.pop() if len(sizes) == 1 else None
 
 
@@ -187,23 +186,19 @@ def parse_written_bonus(written: str) -> int | None:
         written = _REMARK.sub("", written)
     sign, rest = written.strip()[:1], written.strip()[1:]
     number = try_parse_int(sign + (rest if sign.isdigit() else rest.lstrip()))
-    return (
-        number if number is not None and limits.BONUS.low <= number <= limits.BONUS.high else None
-    )
+    return None if number is None or abs(number) > limits.BONUS.high else number
 
 
 def _split_score_and_modifier(score_box: str, modifier_box: str) -> tuple[str, str]:
     """Return the score and the modifier, which may share one box, as in '14 (+2)'."""
     both = _SCORE_AND_MODIFIER.fullmatch((score_box + modifier_box).strip())
-    return (
-        (both[1], both[2])
-        if both and not (score_box and modifier_box)
-        else (score_box, modifier_box)
-    )
+    if both and not (score_box and modifier_box):
+        return both[1], both[2]
+    return score_box, modifier_box
 
 
 def _parse_ability_modifier(
-    ability: str, score_box: str, modifier_box: str, doubts: ChecksByIssue
+    ability: str, score_box: str, modifier_box: str, issues: ChecksByIssue
 ) -> int:
     """Return an ability's modifier, allowing for a score and a modifier in each other's box."""
     boxes = [text.strip() for text in (score_box, modifier_box) if text.strip()]
@@ -213,15 +208,13 @@ def _parse_ability_modifier(
         if any(n == ability_modifier(score) for _, n in numbers):
             return ability_modifier(score)
     if not boxes:
-        return ability_modifier(default_ability_score(ability, doubts))
+        return ability_modifier(default_ability_score(ability, issues))
     scores = [n for n in unsigned if n >= LOWEST_LIKELY_SCORE]
     modifiers = [n for _, n in numbers if n not in scores]
     chosen = modifiers[-1] if modifiers else ability_modifier(scores[0]) if scores else 0
     is_in_its_box = bool(score_box.strip()) == bool(scores)
     is_plain = is_in_its_box or not unsigned or max(unsigned) > ability_modifier(limits.SCORE.high)
     if boxes[1:] or not (numbers and is_plain):
-        written = format_list(map(quoted, boxes))
-        doubts[f"The sheet gives {ABILITIES[ability]} as {written}; {chosen:+} is used."] = [
-            ability
-        ]
+        name, written = ABILITIES[ability], format_list(map(quoted, boxes))
+        issues[f"The sheet gives {name} as {written}; {chosen:+} is used."] = [ability]
     return chosen

@@ -1,1 +1,0 @@
-"""Importing a character from a Roll20 export."""
