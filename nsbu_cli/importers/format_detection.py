@@ -73,9 +73,9 @@ def _read_document(document: Any) -> ImportedCharacter | Sheet:
 
         return read_foundry(document)
     if document.get("success") is False or "errorCode" in document or "serverMessage" in places[1]:
-        said = places[1].get("serverMessage") or document.get("message") or "no reason given"
+        why = places[1].get("serverMessage") or document.get("message") or "no reason given"
         raise Refusal(
-            f"it is an error reply from D&D Beyond ({quoted(said)}), as a private character gives. "
+            f"it is an error reply from D&D Beyond ({quoted(why)}), as a private character gives. "
             "Set the character's privacy to Public, and save it again"
         )
     if not is_foreign_json(document) and (GAME_KEYS & document.keys() or len(document) == 1):

@@ -407,6 +407,7 @@ def test_a_spell_imported_with_a_warning(document, expected):
         "unlike parts": (caster(spell(deals("2d8"), deals("1d6", "cold"))), "not simply dealt"),
         "by name": (caster(spell(deals("8d6"), name="Earthquake", text=HALF)), "not simply dealt"),
         "a smite": (caster(spell(deals("8d6"), name="Hot Smite", text=HALF)), "not simply dealt"),
+        "slow to cast": (caster(spell(deals("8d6"), name="Dream", text=HALF)), "not simply dealt"),
         "on a weapon": (caster(spell(deals("1d8"), asPartOfWeaponAttack=True)), "of a weapon"),
         "no text": (caster(spell(deals("8d6"), text="")), "what a save does"),
         "no growth": (caster(spell(deals("1d8"), level=0)), "how its dice grow"),

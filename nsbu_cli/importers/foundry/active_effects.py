@@ -17,7 +17,7 @@ from nsbu_cli.importers.foundry.data_paths import (
     checks_affected_by,
     v6_path,
 )
-from nsbu_cli.importers.foundry.formulas import UnresolvedValueError, evaluate, evaluate_strictly
+from nsbu_cli.importers.foundry.formulas import evaluate, evaluate_strictly, formula_error
 from nsbu_cli.importers.foundry.schema import EffectChange, FoundryActor
 from nsbu_cli.importers.shared.imported_character import ChecksByIssue, get_nested
 from nsbu_cli.rules.sheets.ability_scores import ability_modifier
@@ -45,10 +45,11 @@ class ActorReader:
 
     def __init__(self, actor: FoundryActor, issues: ChecksByIssue) -> None:
         self.references: dict[str, int] = {}  # The values of the @names in formulas.
+        self.dice: dict[str, str] = {}  # The @names that stand for dice, such as a monk's die.
         self.changes: dict[str, list[tuple[str, EffectChange]]] = defaultdict(list)
         # References that could not be fully calculated.
         self.uncertain_references: set[str] = set()
-        self._actor = actor
+        self.actor = actor
         self._doubts = issues
         self._used: set[str] = set()
         self._sums: dict[str, _FormulaTotal] = {}
@@ -88,31 +89,30 @@ class ActorReader:
 
     def modifier(self, ability: str) -> int:
         if (known := self.references.get(f"abilities.{ability}.mod")) is None:
-            raise UnresolvedValueError(f"nsbu is not sure of the ability {quoted(ability)}")
+            raise Refusal(f"nsbu is not sure of the ability {quoted(ability)}")
         return known
 
     def proficiency(self) -> int:
         if "prof" not in self.references:
-            raise UnresolvedValueError("nsbu is not sure of the proficiency bonus")
+            raise Refusal("nsbu is not sure of the proficiency bonus")
         return self.references["prof"]
 
     def string_set(self, path: str) -> list[str]:
-        return apply_changes_to_set(
-            self.raw_value(path), (c for _, c in self.changes.get(path, ()))
-        )
+        changes = (change for _, change in self.changes.get(path, ()))
+        return apply_changes_to_set(self.raw_value(path), changes)
 
-    def strict_number(self, path: str, default: int | None = 0) -> int:
+    def strict_number(self, path: str, *, is_required: bool = False) -> int:
         """Return a field's value with its effects applied. Raise if any part is unresolved."""
-        stored = self.raw_value(path)
-        if stored in (None, "") and default is None and path not in self.changes:
-            raise UnresolvedValueError("the file has no number for it")
-        number = (
-            (default or 0) if stored in (None, "") else evaluate_strictly(stored, self.references)
-        )
+        if (stored := self.raw_value(path)) not in (None, ""):
+            number = evaluate_strictly(stored, self.references)
+        elif is_required and path not in self.changes:
+            raise Refusal("the file has no number for it")
+        else:
+            number = 0
         for source, change in self.changes.get(path, ()):
             try:
                 number = apply_change_to_number(number, change, self.references)
-            except UnresolvedValueError:
+            except Refusal:
                 raise unresolved_change_error(source, change) from None
         return number
 
@@ -124,7 +124,7 @@ class ActorReader:
 
     def raw_value(self, path: str) -> Any:
         self._used.add(path)
-        root = {"flags": self._actor.flags} if path.startswith("flags.") else self._actor.system
+        root = {"flags": self.actor.flags} if path.startswith("flags.") else self.actor.system
         moved = get_nested(root, *v6_path(path).split("."))
         return get_nested(root, *path.split(".")) if moved in (None, "") else moved
 
@@ -199,7 +199,7 @@ def apply_change_to_number(number: int, change: EffectChange, references: Mappin
         changed = _OPERATIONS[change.operation](number, amount)
         if abs(changed) <= limits.COUNTER.high:
             return floor(changed)
-    raise UnresolvedValueError.for_formula(change.value)
+    raise formula_error(change.value)
 
 
 def apply_changes_to_set(stored: object, changes: Iterable[EffectChange]) -> list[str]:
@@ -225,10 +225,8 @@ def _words_in(value: object) -> list[str]:
     return re.findall(r"[\w-]+", str(value).lower()) if value else []
 
 
-def unresolved_change_error(source: str, change: EffectChange) -> UnresolvedValueError:
-    return UnresolvedValueError(
-        f"nsbu cannot work out {quoted(change.value)} from {quoted(source)}"
-    )
+def unresolved_change_error(source: str, change: EffectChange) -> Refusal:
+    return Refusal(f"nsbu cannot work out {quoted(change.value)} from {quoted(source)}")
 
 
 def describe_skipped_formula(source: str, formula: object, counted: float = 0) -> str:

@@ -3,7 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from nsbu_cli.importers.foundry.formulas import UnresolvedValueError, evaluate_strictly
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.importers.foundry.formulas import evaluate_strictly, formula_error
 from nsbu_cli.importers.foundry.items import ItemReader, as_text, collection_entries
 from nsbu_cli.importers.shared.imported_character import get_nested
 
@@ -54,11 +55,8 @@ def read_activity(gear: ItemReader) -> Activity | None:
     gear.select_activity(key, chosen := harmful[key])
     parts = collection_entries(gear.raw_value("activity.damage.parts"))
     damage = [_read_damage_formula(gear.reader_for_part(part)) for part in parts]
-    use = (
-        _read_save_activity(gear, damage)
-        if chosen["type"] == SAVE
-        else _read_attack_activity(gear, damage)
-    )
+    read = _read_save_activity if chosen["type"] == SAVE else _read_attack_activity
+    use = read(gear, damage)
     others = (get_nested(each, "damage", "parts") for each in harmful.values())
     return use._replace(has_other_damage=any(each and each != parts for each in others))
 
@@ -70,10 +68,8 @@ def weapon_type(gear: ItemReader) -> str:
 
 def _activity_sort_key(activity: dict[str, Any], *, is_weapon: bool) -> tuple[bool, int]:
     """Sort a weapon's plain attack before special ones, such as a flaming attack."""
-    is_special = (
-        get_nested(activity, "damage", "parts")
-        or get_nested(activity, "damage", "includeBase") == 0
-    )
+    damage = activity.get("damage")
+    is_special = get_nested(damage, "parts") or get_nested(damage, "includeBase") == 0
     return is_weapon and bool(is_special), evaluate_strictly(as_text(activity.get("sort")), {})
 
 
@@ -129,11 +125,9 @@ def _read_legacy_activity(gear: ItemReader) -> Activity | None:
         return None
     parts = gear.raw_value("damage.parts") or []
     if not (isinstance(parts, list) and all(isinstance(p, list) and p for p in parts)):
-        raise UnresolvedValueError.for_formula(parts)
-    damage = [
-        DamageFormula(as_text(p[0]), [as_text(each) for each in p[1:2] if each]) for p in parts
-    ]
-    damage = [hurt for hurt in damage if hurt.formula and "healing" not in hurt.types]
+        raise formula_error(parts)
+    damage = [DamageFormula(as_text(p[0]), [as_text(t) for t in p[1:2] if t]) for p in parts]
+    damage = [each for each in damage if each.formula and "healing" not in each.types]
     if not damage and gear.item.type != "weapon":
         return None
     if damage and gear.text("scaling.mode") == "cantrip":
@@ -148,6 +142,6 @@ def _read_legacy_activity(gear: ItemReader) -> Activity | None:
         is_flat = scaling == "flat"
         return Activity(SAVE, damage, ability, gear.text("save.dc") * is_flat, is_flat, saves)
     if saves and len(damage) > 1:
-        raise UnresolvedValueError("the file does not say which of its damage needs a failed save")
+        raise Refusal("the file does not say which of its damage needs a failed save")
     bonus = gear.text("attack.bonus") or gear.text("attackBonus")
     return Activity(kind, damage, gear.text("ability"), bonus, gear.is_set("attack.flat"))

@@ -9,7 +9,6 @@ from typing import Any
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import format_list, quoted
-from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.importers.foundry.active_effects import ActorReader
 from nsbu_cli.importers.foundry.activities import (
     ATTACK_KINDS,
@@ -23,7 +22,6 @@ from nsbu_cli.importers.foundry.class_features import ClassFeatures, attack_sour
 from nsbu_cli.importers.foundry.data_paths import shared_bonus_paths
 from nsbu_cli.importers.foundry.formulas import (
     DamageTerm,
-    UnresolvedValueError,
     evaluate,
     evaluate_strictly,
     parse_damage_terms,
@@ -35,11 +33,12 @@ from nsbu_cli.importers.foundry.prepared_spells import (
     is_halved,
     require_simple_damage,
 )
-from nsbu_cli.importers.foundry.schema import FoundryActor, Item
+from nsbu_cli.importers.foundry.schema import Item
 from nsbu_cli.importers.shared.combat_stats import (
     PHYSICAL,
     AttackCandidate,
     blank_attack_template,
+    build_attack_roll,
     build_save_attack,
     collect_attacks,
     damage_part,
@@ -50,7 +49,6 @@ from nsbu_cli.importers.shared.combat_stats import (
 from nsbu_cli.importers.shared.imported_character import (
     ImportedSpellcasting,
     ImportIssue,
-    get_nested,
     slugify_name,
 )
 from nsbu_cli.rules.book.spells import cantrip_extra_dice
@@ -65,38 +63,11 @@ _NO_TYPE_NOTE = "The damage of {} has no type, as you pick one."
 _PLAIN_DICE_NOTE = "The damage of {} has plain dice: nsbu does not raise, reroll or explode them."
 
 
-def read_attacks(
-    actor: FoundryActor,
-    values: ActorReader,
-    dice: Mapping[str, str],
-    taken: Collection[str],
-    issues: list[ImportIssue],
-) -> dict[str, Attack]:
-    """Return the actor's attacks by name, and append any issues to `issues`.
-
-    `dice` maps @names to dice, and `taken` has the names of the character's custom checks.
-    """
-    arms = _AttackBuilder(actor, values, dice)
-    attacks = collect_attacks([*arms.candidates()], taken, issues, arms.features.uncounted())
-    for note, names in arms.notes.items():
-        if made := [quoted(name) for name in names if slugify_name(name) in attacks]:
-            issues.append(ImportIssue(note.format(format_list(made))))
-    return attacks
-
-
-def read_spellcasting(
-    actor: FoundryActor, values: ActorReader, dice: Mapping[str, str]
-) -> ImportedSpellcasting | None:
-    with suppress(UnresolvedValueError):
-        return _AttackBuilder(actor, values, dice).spellcasting()
-    return None
-
-
-class _AttackBuilder:
-    def __init__(self, actor: FoundryActor, values: ActorReader, dice: Mapping[str, str]) -> None:
+class AttackBuilder:
+    def __init__(self, values: ActorReader) -> None:
         self.notes: dict[str, dict[str, None]] = defaultdict(dict)  # The item names for each note.
-        self._actor, self._values, self._dice = actor, values, dice
-        self._book = Spellbook(actor, values.string("attributes.spellcasting"))
+        self._actor, self._values, self._dice = values.actor, values, values.dice
+        self._book = Spellbook(values.actor, values.string("attributes.spellcasting"))
         self._trained = set(values.string_set("traits.weaponProf.value"))
         # Bonuses to a whole kind of attack are summed once, not for each weapon.
         self._to_hit = {
@@ -108,56 +79,54 @@ class _AttackBuilder:
             for each in ABILITIES
         }
         self._to_damage = {kind: self._global_damage_formula(kind) for kind in ATTACK_KINDS}
-        self.features = ClassFeatures(actor, values, dice)
+        self.features = ClassFeatures(values)
+
+    def attacks(self, taken: Collection[str], issues: list[ImportIssue]) -> dict[str, Attack]:
+        """Return the attacks by name, and append any issues. `taken` has the custom checks."""
+        attacks = collect_attacks(self._candidates(), taken, issues, self.features.uncounted())
+        for note, names in self.notes.items():
+            if made := [quoted(name) for name in names if slugify_name(name) in attacks]:
+                issues.append(ImportIssue(note.format(format_list(made))))
+        return attacks
 
     def spellcasting(self) -> ImportedSpellcasting | None:
-        """Return the numbers of the highest spell, unless a bonus to them is in doubt."""
-        spells = [i for i in self._actor.items if i.type == "spell" and self._book.is_available(i)]
-        to_dc, to_hit = self._to_hit[SAVE], self._to_hit["rsak"]
+        """Return the numbers of the highest spell, unless a bonus to them is uncertain."""
+        spells, to_dc, to_hit = self._book.spells, self._to_hit[SAVE], self._to_hit["rsak"]
         if not spells or to_dc.issues or to_hit.issues:
             return None
-        highest = ItemReader(max(spells, key=_spell_level), self._values.references)
-        if (ability := self._book.casting_ability(highest)) not in ABILITIES:
-            return None
-        proficiency, modifier = self._values.proficiency(), self._values.modifier(ability)
-        dc, bonus = (
-            save_dc(proficiency, modifier) + to_dc.total,
-            proficiency + modifier + to_hit.total,
-        )
-        return ImportedSpellcasting(ability, dc, bonus, [spell.name for spell in spells])
+        with suppress(Refusal):
+            highest = ItemReader(max(spells, key=_spell_level), self._values.references)
+            if (ability := self._book.casting_ability(highest)) in ABILITIES:
+                proficiency, modifier = self._values.proficiency(), self._values.modifier(ability)
+                dc = save_dc(proficiency, modifier) + to_dc.total
+                bonus = proficiency + modifier + to_hit.total
+                return ImportedSpellcasting(ability, dc, bonus, [spell.name for spell in spells])
+        return None
 
-    def candidates(self) -> Iterator[AttackCandidate]:
+    def _candidates(self) -> Iterator[AttackCandidate]:
         """Yield candidates for equipped weapons, other weapons, and then spells by level."""
-        items = self._actor.items
-        weapons = [
-            i for i in items if i.type == "weapon"
-        ]  # Even at quantity 0, as when all have been thrown.
-        spells = [i for i in items if i.type == "spell" and self._book.is_available(i)]
+        # A weapon counts even at quantity 0, as when all have been thrown.
+        weapons = [item for item in self._actor.items if item.type == "weapon"]
         weapons.sort(key=lambda item: not item.system.equipped)
-        for item in [*weapons, *sorted(spells, key=_spell_level)]:
+        for item in [*weapons, *sorted(self._book.spells, key=_spell_level)]:
             gear = ItemReader(item, self._values.references)
             template = blank_attack_template()
             try:
                 if use := read_activity(gear):
                     save = "".join(use.saves) if use.kind == SAVE else None
                     template = blank_attack_template(is_ranged=_is_ranged(gear, use), save=save)
-                    yield AttackCandidate(
-                        gear.name, self._build_attack(gear, use), attack_source(gear)
-                    )
-            except (UnresolvedValueError, Refusal) as why:
-                yield AttackCandidate(gear.name, str(why), template=template)
+                    attack = self._build_attack(gear, use)
+                    yield AttackCandidate(gear.name, attack, attack_source(gear))
+            except Refusal as refusal:
+                yield AttackCandidate(gear.name, str(refusal), template=template)
 
     def _global_bonuses(self, kind: str, part: str) -> list[tuple[str, str, Any]]:
         """Return the attack or damage bonuses for a kind of attack. Custom mode counts as add."""
-        shared = (
-            step
-            for path in shared_bonus_paths(kind, part)
-            for step in self._values.formula_steps(path)
-        )
-        return self._values.formula_steps(f"bonuses.{kind}.{part}") + [
-            (source, "add" if operation == "custom" else operation, formula)
-            for source, operation, formula in shared
-        ]
+        steps = self._values.formula_steps(f"bonuses.{kind}.{part}")
+        for path in shared_bonus_paths(kind, part):
+            for source, operation, formula in self._values.formula_steps(path):
+                steps.append((source, "add" if operation == "custom" else operation, formula))
+        return steps
 
     def _global_damage_formula(self, kind: str) -> str:
         """Return the damage bonus for a kind of attack, with its effects, as one formula."""
@@ -183,25 +152,20 @@ class _AttackBuilder:
             for_all = [self._to_hit[use.kind]]
             for_all += [self._by_ability[ability]] if ability and use.kind != SAVE else []
             if any(each.issues for each in for_all):
-                raise UnresolvedValueError("nsbu cannot work out the bonus to all of its kind")
+                raise Refusal("nsbu cannot work out the bonus to all of its kind")
             proficiency = floor(self._values.proficiency() * self._proficiency_multiplier(gear))
             number += sum(each.total for each in for_all) + magic
             number += save_dc(proficiency, modifier) if use.kind == SAVE else proficiency + modifier
         damage = self._damage(gear, use, references, magic)
         if use.kind == SAVE:
             if len(use.saves) != 1 or use.saves[0] not in ABILITIES or not number:
-                raise UnresolvedValueError("the file does not name one save and its DC")
-            dc = parse_int_in_range(number, limits.DC, "its DC")
-            attack = build_save_attack(use.saves[0], dc, damage, is_halved=is_halved(gear, use))
+                raise Refusal("the file does not name one save and its DC")
+            attack = build_save_attack(use.saves[0], number, damage, is_halved=is_halved(gear, use))
         else:
-            bonus = parse_int_in_range(number, limits.BONUS, "its bonus")
-            attack = Attack(bonus, damage, ranged=_is_ranged(gear, use))
+            attack = build_attack_roll(number, damage, is_ranged=_is_ranged(gear, use))
         gear.require_changes_applied()
-        if (
-            is_spell
-            and has_rays(gear.item)
-            and (own["item.level"] or self._cantrip_extra_dice(gear))
-        ):
+        has_one_ray = not (own["item.level"] or self._cantrip_extra_dice(gear))
+        if is_spell and has_rays(gear.item) and not has_one_ray:
             self.notes[_ONE_RAY_NOTE][gear.name] = None
         return attack._replace(more=use.has_other_damage)
 
@@ -229,11 +193,7 @@ class _AttackBuilder:
         kind, base = weapon_type(gear), gear.text("type.baseItem") or gear.text("baseItem")
         if kind == "improv":
             return self._values.flag("tavernBrawlerFeat")
-        return (
-            kind == "natural"
-            or _PROFICIENCY_GROUPS.get(kind) in self._trained
-            or base in self._trained
-        )
+        return kind == "natural" or bool({_PROFICIENCY_GROUPS.get(kind), base} & self._trained)
 
     def _cantrip_extra_dice(self, gear: ItemReader) -> int:
         is_cantrip = gear.item.type == "spell" and not _spell_level(gear.item)
@@ -246,48 +206,47 @@ class _AttackBuilder:
         added += [gear.text("damage.bonus"), str(magic)]
         steps = 0 if has_rays(gear.item) else self._cantrip_extra_dice(gear)
         by_type: dict[str, list[DamageTerm]] = defaultdict(list)
-        for place, hurt in enumerate(use.damage):
-            terms = self._scaled_damage_terms(hurt, references, steps)
-            for formula in added if place == 0 else ():
+        for index, part in enumerate(use.damage):
+            terms = self._scaled_damage_terms(part, references, steps)
+            for formula in added if index == 0 else ():
                 terms += parse_damage_terms(formula, references, self._dice)
-            terms += self.features.agonizing_blast(gear, terms) if place == 0 else []
-            kind = self._damage_type(gear, hurt)
+            terms += self.features.agonizing_blast(gear, terms) if index == 0 else []
+            kind = self._damage_type(gear, part)
             for term in terms:
                 by_type[term.label if term.label in DAMAGE_TYPES else kind].append(term)
                 if term.dice_modifier:
                     self.notes[_PLAIN_DICE_NOTE][gear.name] = None
-        is_spell = gear.item.type == "spell"
-        is_magic = "mgc" in gear.string_set("properties")
+        is_magical = "mgc" in gear.string_set("properties") or gear.item.type == "spell"
         parts = [
             damage_part(
                 "+".join(term.dice for term in terms if term.dice),
                 floor(sum(term.number for term in terms)),
                 kind,
-                is_magical=kind in PHYSICAL and (is_spell or is_magic),
+                is_magical=kind in PHYSICAL and is_magical,
             )
             for kind, terms in by_type.items()
         ]
         return format_damage_parts(parts) if parts else ""
 
     def _scaled_damage_terms(
-        self, hurt: DamageFormula, references: Mapping[str, int], steps: int
+        self, part: DamageFormula, references: Mapping[str, int], steps: int
     ) -> list[DamageTerm]:
-        terms = parse_damage_terms(hurt.formula, references, self._dice)
-        if not (hurt.scales and steps and terms):
+        terms = parse_damage_terms(part.formula, references, self._dice)
+        if not (part.scales and steps and terms):
             return terms
-        more = parse_damage_terms(hurt.scaling_formula, references, self._dice) * steps
+        more = parse_damage_terms(part.scaling_formula, references, self._dice) * steps
         count, _, size = terms[0].dice.partition("d")
         if size:
             alike = [term for term in more if term.dice.endswith(f"d{size}")]
-            gained = hurt.scaling_dice * steps + sum(int(t.dice.partition("d")[0]) for t in alike)
+            gained = part.scaling_dice * steps + sum(int(t.dice.partition("d")[0]) for t in alike)
             terms[0] = terms[0]._replace(dice=f"{int(count) + gained}d{size}")
             more = [term for term in more if not term.dice.endswith(f"d{size}")]
         return terms + more
 
-    def _damage_type(self, gear: ItemReader, hurt: DamageFormula) -> str:
+    def _damage_type(self, gear: ItemReader, part: DamageFormula) -> str:
         """Return the damage type, or '' if there is a choice. A weapon prefers a physical type."""
-        plain = [kind for kind in hurt.types if kind in PHYSICAL and gear.item.type == "weapon"]
-        if len(kinds := plain or hurt.types) > 1:
+        plain = [kind for kind in part.types if kind in PHYSICAL and gear.item.type == "weapon"]
+        if len(kinds := plain or part.types) > 1:
             self.notes[_NO_TYPE_NOTE][gear.name] = None
         return kinds[0] if len(kinds) == 1 else ""
 
@@ -301,4 +260,4 @@ def _is_ranged(gear: ItemReader, use: Activity) -> bool:
 
 
 def _spell_level(item: Item) -> int:
-    return floor(evaluate(get_nested(item.stored, "level"), {}).value)
+    return floor(evaluate(item.raw_value("level"), {}).value)

@@ -52,13 +52,11 @@ def read_foundry(document: dict[str, Any]) -> ImportedCharacter:
     abilities = actor.system.get("abilities")
     if not (isinstance(abilities, dict) and ABILITIES.keys() <= abilities.keys()):
         raise Refusal("it is a Foundry actor without the six abilities of the dnd5e system")
-    reckoning = _BonusCalculator(actor)
-    found = reckoning.result()
+    calculator = _BonusCalculator(actor)
+    found = calculator.result()
     level = actor.level if limits.LEVEL.low <= actor.level <= limits.LEVEL.high else None
-    training = _infer_proficiencies(reckoning, found) if level else None
-    return with_combat_stats(
-        found._replace(training=training, level=level), actor, reckoning.values
-    )
+    training = _infer_proficiencies(calculator, found) if level else None
+    return with_combat_stats(found._replace(training=training, level=level), calculator.values)
 
 
 def _infer_proficiencies(now: "_BonusCalculator", found: ImportedCharacter) -> Proficiencies | None:
@@ -75,11 +73,8 @@ def _infer_proficiencies(now: "_BonusCalculator", found: ImportedCharacter) -> P
     if not set(moves.values()) <= {0, _PROFICIENCY_PROBE, 2 * _PROFICIENCY_PROBE}:
         return None
     proficient = tuple(check for check in moves if moves[check])
-    return Proficiencies(
-        now.actor.level,
-        proficient,
-        tuple(check for check in moves if moves[check] > _PROFICIENCY_PROBE),
-    )
+    expertise = tuple(check for check in moves if moves[check] > _PROFICIENCY_PROBE)
+    return Proficiencies(now.actor.level, proficient, expertise)
 
 
 class _BonusCalculator:
@@ -91,21 +86,18 @@ class _BonusCalculator:
             if (version := actor.major_version(key) or 0) > newest:
                 self.issues[newer_version_warning(f"{program} {version}")] = []
         self.values = ActorReader(actor, self.issues)
-        self.values.set_reference(
-            "attributes.attunement.value", sum(i.is_attuned for i in actor.items)
-        )
+        attuned = sum(item.is_attuned for item in actor.items)
+        self.values.set_reference("attributes.attunement.value", attuned)
         self.proficiency = self._proficiency_bonus(rise)
         # The scores that no effect changes come first, since an effect may refer to them.
-        in_turn = sorted(ABILITIES, key=lambda a: f"abilities.{a}.value" in self.values.changes)
-        self.modifiers = dict.fromkeys(ABILITIES, 0) | {a: self._modifier(a) for a in in_turn}
+        ordered = sorted(ABILITIES, key=lambda a: f"abilities.{a}.value" in self.values.changes)
+        self.modifiers = dict.fromkeys(ABILITIES, 0) | {a: self._modifier(a) for a in ordered}
 
     def result(self) -> ImportedCharacter:
         bonuses = self.modifiers | {save: self._save_bonus(save) for save in SAVES}
         for skill, key in SKILL_KEYS.items():
-            path = f"skills.{key}"
-            bonuses[skill] = self._skill_or_tool_bonus(
-                skill, path, self._ability(f"{path}.ability", skill)
-            )
+            ability = self._ability(f"skills.{key}.ability", skill)
+            bonuses[skill] = self._skill_or_tool_bonus(skill, f"skills.{key}", ability)
         bonuses["initiative"] = self._initiative()
         extras = {ability: self._proficiency_and_bonuses("", ability, 0) for ability in ABILITIES}
         own = list(self._custom_checks())
@@ -138,9 +130,8 @@ class _BonusCalculator:
         path = f"abilities.{SAVES[save]}"
         training = self.values.number(f"{path}.proficient", save)
         training = max(training, self.values.flag("diamondSoul"))
-        flat = self.values.sum_formula_fields(
-            save, f"{path}.bonuses.save", "bonuses.abilities.save"
-        )
+        paths = f"{path}.bonuses.save", "bonuses.abilities.save"
+        flat = self.values.sum_formula_fields(save, *paths)
         return self.modifiers[SAVES[save]] + floor(training * self.proficiency) + flat
 
     def _skill_or_tool_bonus(self, check: str, path: str, ability: str) -> int:
@@ -160,22 +151,16 @@ class _BonusCalculator:
             for key in (system[group] if isinstance(system.get(group), dict) else ())
             if group == "tools" or key not in SKILL_KEYS.values()
         ]
-        for place, (group, key) in enumerate(listed):
+        for index, (group, key) in enumerate(listed):
             name = str(get_nested(system, group, key, "label") or _TOOL_NAMES.get(key, key))
-            path = f"{group}.{key}"
-            ability = (
-                self.values.string(f"{path}.ability") if place < limits.IMPORTED_CHECKS else ""
-            )
-            if ability in ABILITIES:
-                yield CustomCheck(
-                    name, ability, self._skill_or_tool_bonus(slugify_name(name), path, ability)
-                )
+            path, has_room = f"{group}.{key}", index < limits.IMPORTED_CHECKS
+            if has_room and (ability := self.values.string(f"{path}.ability")) in ABILITIES:
+                bonus = self._skill_or_tool_bonus(slugify_name(name), path, ability)
+                yield CustomCheck(name, ability, bonus)
             else:
                 yield CustomCheck(name)
         if "tools" not in system:
-            yield from (
-                self._carried_tool(item) for item in self.actor.items if item.type == "tool"
-            )
+            yield from (self._carried_tool(i) for i in self.actor.items if i.type == "tool")
 
     def _carried_tool(self, tool: Item) -> CustomCheck:
         ability = str(tool.system.ability)
@@ -190,21 +175,17 @@ class _BonusCalculator:
         values, modern = self.values, self.actor.uses_2024_rules
         ability = self._ability("attributes.init.ability", "initiative")
         alert = values.flag("initiativeAlert")
-        if modern is None and (
-            alert or values.flag("jackOfAllTrades") or values.flag("remarkableAthlete")
-        ):
+        edition_matters = alert or any(map(values.flag, ("jackOfAllTrades", "remarkableAthlete")))
+        if modern is None and edition_matters:
             reason = "The file does not say which edition it uses, so initiative follows 2014's."
             self.issues[reason] = ["initiative"]
         # Old files keep the player's bonus in `value`, and include Alert in a stale `bonus`.
         own = values.raw_value("attributes.init.value")
         if own is not None and (own or alert):
             self.actor.system["attributes"]["init"]["bonus"] = None
-        flat = values.sum_formula_fields(
-            "initiative", "attributes.init.value", "attributes.init.bonus"
-        )
-        extra = self._proficiency_and_bonuses(
-            "initiative", ability, training=bool(alert and modern)
-        )
+        paths = "attributes.init.value", "attributes.init.bonus"
+        flat = values.sum_formula_fields("initiative", *paths)
+        extra = self._proficiency_and_bonuses("initiative", ability, bool(alert and modern))
         return self.modifiers[ability] + extra + flat + _ALERT_BONUS * (alert and not modern)
 
     def _proficiency_and_bonuses(

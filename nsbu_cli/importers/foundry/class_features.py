@@ -1,7 +1,7 @@
 """Class features that Foundry does not automate: applying the known ones, reporting the rest."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.importers.foundry.active_effects import ActorReader
@@ -10,7 +10,7 @@ from nsbu_cli.importers.foundry.armour_class import is_unarmoured
 from nsbu_cli.importers.foundry.data_paths import affects_attacks, canonical_path
 from nsbu_cli.importers.foundry.formulas import DamageTerm
 from nsbu_cli.importers.foundry.items import ItemReader
-from nsbu_cli.importers.foundry.schema import FoundryActor, Item
+from nsbu_cli.importers.foundry.schema import Item
 from nsbu_cli.importers.shared.combat_stats import martial_arts_dice
 from nsbu_cli.importers.shared.imported_character import get_nested
 from nsbu_cli.importers.shared.uncounted_features import (
@@ -39,18 +39,15 @@ def attack_source(gear: ItemReader) -> str:
 
 
 class ClassFeatures:
-    def __init__(self, actor: FoundryActor, values: ActorReader, dice: Mapping[str, str]) -> None:
+    def __init__(self, values: ActorReader) -> None:
+        actor, dice = values.actor, values.dice
         self._actor, self._values = actor, values
         # A feature with an active effect on attacks is counted through that effect.
-        self._all = [
-            item for item in actor.items if item.type == "feat" and not _changes_attacks(item)
-        ]
-        self._named = {
-            word: [i for i in self._all if name_contains(word, i.name, i.identifier)][
-                :_MAX_FEATURE_COPIES
-            ]
-            for word in (_MARTIAL_ARTS, _PACT, _AGONIZING)
-        }
+        self._all = [i for i in actor.items if i.type == "feat" and not _changes_attacks(i)]
+        self._named = {}
+        for word in (_MARTIAL_ARTS, _PACT, _AGONIZING):
+            copies = [item for item in self._all if name_contains(word, item.name, item.identifier)]
+            self._named[word] = copies[:_MAX_FEATURE_COPIES]
         die = next((dice[name] for name in _MONK_DICE if name in dice), None)
         self._monk_die = int(die[1:]) if die and self._named[_MARTIAL_ARTS] else None
         self._is_unarmoured = is_unarmoured(actor)
@@ -90,16 +87,13 @@ class ClassFeatures:
         """Yield the features that no attack includes. Call this after building the attacks."""
         counted = {id(item) for word in self._counted for item in self._named[word]}
         for item in self._all:
-            is_limited = get_nested(item.stored, "uses", "max") not in (None, "", 0, "0")
-            text = None if is_limited else get_nested(item.stored, "description", "value")
-            if id(item) not in counted and (
-                found := detect_uncounted_feature(item.name, text, item.identifier)
-            ):
+            is_limited = item.raw_value("uses", "max") not in (None, "", 0, "0")
+            text = None if is_limited else item.raw_value("description", "value")
+            found = detect_uncounted_feature(item.name, text, item.identifier)
+            if found and id(item) not in counted:
                 yield found
         for path, source, change in self._values.unused_changes(affects_attacks):
-            scope = re.sub(
-                "|".join(_ATTACK_KIND_SCOPES), lambda kind: _ATTACK_KIND_SCOPES[kind[0]], path
-            )
+            scope = re.sub("|".join(ATTACK_KINDS), lambda kind: _ATTACK_KIND_SCOPES[kind[0]], path)
             yield UncountedFeature(f"{quoted(change.value)} from {quoted(source)}", scope)
         for part in ("attack", "damage"):
             stored = self._values.raw_value(f"rolls.{part}")

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted
 
 _MAX_FORMULA_LENGTH = 200
@@ -35,14 +36,6 @@ _LABELLED = re.compile(r"(.*)\[([^\[\]]*)\]", re.DOTALL)
 _REFERENCE = re.compile(r"@([\w-]+(?:\.[\w-]+)*)")
 
 
-class UnresolvedValueError(Exception):
-    """A value cannot be fully calculated. The message says why."""
-
-    @classmethod
-    def for_formula(cls, formula: object) -> "UnresolvedValueError":
-        return cls(f"nsbu cannot work out {quoted(formula)}")
-
-
 class DamageTerm(NamedTuple):
     """One term of a damage formula: dice or a number."""
 
@@ -55,6 +48,10 @@ class DamageTerm(NamedTuple):
 class FormulaResult(NamedTuple):
     value: float  # The sum of the terms that could be worked out.
     complete: bool
+
+
+def formula_error(formula: object) -> Refusal:
+    return Refusal(f"nsbu cannot work out {quoted(formula)}")
 
 
 def evaluate(formula: object, references: Mapping[str, int]) -> FormulaResult:
@@ -79,7 +76,7 @@ def evaluate(formula: object, references: Mapping[str, int]) -> FormulaResult:
 def evaluate_strictly(formula: object, references: Mapping[str, int]) -> int:
     value, complete = evaluate(formula, references)
     if not complete:
-        raise UnresolvedValueError.for_formula(formula)
+        raise formula_error(formula)
     return math.floor(value)
 
 
@@ -100,12 +97,12 @@ def parse_damage_terms(
 ) -> list[DamageTerm]:
     """Parse a damage formula into terms. `dice` maps @names to dice, such as a monk's."""
     if len(formula) > _MAX_FORMULA_LENGTH:
-        raise UnresolvedValueError.for_formula(formula)
+        raise formula_error(formula)
     try:
-        spelt = _REFERENCE.sub(lambda found: dice.get(found[1], found[0]), formula)
-        return list(_parse_damage_terms(spelt, references, ""))
-    except UnresolvedValueError:
-        raise UnresolvedValueError.for_formula(formula) from None
+        expanded = _REFERENCE.sub(lambda found: dice.get(found[1], found[0]), formula)
+        return list(_parse_damage_terms(expanded, references, ""))
+    except Refusal:
+        raise formula_error(formula) from None
 
 
 def _parse_damage_terms(
@@ -118,12 +115,12 @@ def _parse_damage_terms(
             count = evaluate_strictly(found[1] or 1, references)
             if count:
                 yield DamageTerm(f"{count}d{found[2]}", label=own, dice_modifier=found[3] or "")
-        elif (worth := evaluate(text, references)).complete:
-            yield DamageTerm("", worth.value, own)
+        elif (result := evaluate(text, references)).complete:
+            yield DamageTerm("", result.value, own)
         elif text.startswith("(") and text.endswith(")"):
             yield from _parse_damage_terms(text[1:-1], references, own)
         else:
-            raise UnresolvedValueError
+            raise formula_error(text)
 
 
 def _substitute_reference(name: str, references: Mapping[str, int]) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.importers.foundry.active_effects import (
     apply_change_to_number,
@@ -14,7 +15,7 @@ from nsbu_cli.importers.foundry.active_effects import (
     unresolved_change_error,
 )
 from nsbu_cli.importers.foundry.data_paths import canonical_path
-from nsbu_cli.importers.foundry.formulas import UnresolvedValueError, evaluate_strictly
+from nsbu_cli.importers.foundry.formulas import evaluate_strictly, formula_error
 from nsbu_cli.importers.foundry.schema import EffectChange, FoundryActor, Item
 from nsbu_cli.importers.shared.imported_character import get_nested, slugify_name
 
@@ -58,9 +59,8 @@ class ItemReader:
 
     def reader_for_part(self, part: dict[str, Any]) -> "ItemReader":
         """Return a reader for one entry of a list, to which no enchantment applies."""
-        return ItemReader(
-            self.item.model_copy(update={"stored": part, "effects": []}), self._references
-        )
+        item = self.item.model_copy(update={"stored": part, "effects": []})
+        return ItemReader(item, self._references)
 
     def raw_value(self, path: str) -> Any:
         head, *rest = path.split(".")
@@ -78,7 +78,7 @@ class ItemReader:
         terms = [as_text(self.raw_value(path))]
         for change in self.changes(path):
             if change.operation not in ("add", "override"):
-                raise UnresolvedValueError.for_formula(change.value)
+                raise formula_error(change.value)
             if change.operation == "override":
                 terms.clear()
             terms.append(as_text(change.value))
@@ -102,17 +102,12 @@ class ItemReader:
 
     def magic_bonus(self, path: str) -> int:
         bonus = self.number(path)
-        return (
-            bonus
-            if "mgc" in self.string_set("properties") and not self.item.lacks_attunement
-            else 0
-        )
+        is_active = "mgc" in self.string_set("properties") and not self.item.lacks_attunement
+        return bonus if is_active else 0
 
     def require_changes_applied(self) -> None:
         if self._unreadable:
-            raise UnresolvedValueError(
-                f"nsbu cannot read the enchantment {quoted(self._unreadable[0])}"
-            )
+            raise Refusal(f"nsbu cannot read the enchantment {quoted(self._unreadable[0])}")
         for path, changes in self._changes.items():
             is_elsewhere = path.startswith("activities") and not path.startswith(self._activity[1])
             is_harmless = path in self._used or is_elsewhere or _IGNORED_PATH.search(path)
@@ -122,7 +117,7 @@ class ItemReader:
 
 def as_text(value: object) -> str:
     if isinstance(value, dict | list):
-        raise UnresolvedValueError.for_formula(value)
+        raise formula_error(value)
     return "" if value is None else str(value).strip()
 
 
@@ -133,11 +128,8 @@ def collection_entries(value: object) -> list[dict[str, Any]]:
 
 
 def advancements(item: Item, kind: str) -> list[dict[str, Any]]:
-    return [
-        each
-        for each in collection_entries(get_nested(item.stored, "advancement"))
-        if each.get("type") == kind
-    ]
+    entries = collection_entries(item.raw_value("advancement"))
+    return [each for each in entries if each.get("type") == kind]
 
 
 def scale_values(actor: FoundryActor) -> Iterator[tuple[str, str]]:
@@ -146,16 +138,15 @@ def scale_values(actor: FoundryActor) -> Iterator[tuple[str, str]]:
     for item in actor.items:
         if not (scales := advancements(item, "ScaleValue")):
             continue
-        own_class = get_nested(item.stored, "classIdentifier") or item.identifier
+        own_class = item.raw_value("classIdentifier") or item.identifier
         level = min(levels.get(str(own_class), actor.level), limits.LEVEL.high)
         for scale in scales:
             steps = get_nested(scale, "configuration", "scale")
             value: dict[str, Any] = {}
             for step in collection_entries([get_nested(steps, str(n)) for n in range(level + 1)]):
                 value |= {key: part for key, part in step.items() if part is not None}
-            word = get_nested(scale, "configuration", "identifier") or slugify_name(
-                str(scale.get("title"))
-            )
+            word = get_nested(scale, "configuration", "identifier")
+            word = word or slugify_name(str(scale.get("title")))
             name = f"scale.{item.identifier[: limits.NAME_LENGTH]}.{word}"
             if faces := value.get("faces") or value.get("die"):
                 if not value.get("modifiers"):

@@ -78,11 +78,9 @@ class ActiveEffect(ExportModel):
     @property
     def changes(self) -> list[EffectChange] | None:
         """Return the effect's changes, or None if their format or location is unknown."""
-        if "new_changes" in self.model_fields_set and not (
-            self.new_changes == [] and self.old_changes
-        ):
-            return self.new_changes
-        return self.old_changes
+        has_only_old = self.new_changes == [] and self.old_changes
+        is_new = "new_changes" in self.model_fields_set and not has_only_old
+        return self.new_changes if is_new else self.old_changes
 
     @property
     def is_enabled(self) -> bool:
@@ -122,6 +120,9 @@ class Item(ExportModel):
     stored: Any = Field(None, validation_alias=_SYSTEM)
     flags: Any = None
 
+    def raw_value(self, *keys: str) -> Any:
+        return get_nested(self.stored, *keys)
+
     @property
     def identifier(self) -> str:
         return self.system.identifier or slugify_name(self.name)
@@ -154,9 +155,7 @@ class Item(ExportModel):
     @property
     def transferred_effects(self) -> list[ActiveEffect]:
         """Return the effects that apply to the item's holder, which excludes enchantments."""
-        return [
-            effect for effect in self.effects if effect.transfer and effect.type != "enchantment"
-        ]
+        return [each for each in self.effects if each.transfer and each.type != "enchantment"]
 
 
 class FoundryActor(ExportModel):
@@ -174,8 +173,8 @@ class FoundryActor(ExportModel):
         return 1 if self.old_layout is not None else self.major_version("systemVersion")
 
     def major_version(self, key: str) -> int | None:
-        told = get_nested(self.saved_by, key) or get_nested(self.flags, "exportSource", key)
-        found = re.match(r"\d{1,3}", str(told))
+        text = get_nested(self.saved_by, key) or get_nested(self.flags, "exportSource", key)
+        found = re.match(r"\d{1,3}", str(text))
         return int(found[0]) if found else None
 
     @cached_property
@@ -199,13 +198,13 @@ class FoundryActor(ExportModel):
         version = self.version
         may_hold_copies = version is None or version < _ITEM_EFFECTS_VERSION
         by_id = {item.id: item for item in self.items if item.id}
-        lenders = {
+        by_signature = {
             effect.signature: item
             for item in sorted(self.items, key=lambda item: item.in_use)
             for effect in item.transferred_effects
         }
         for effect in self.effects:
-            item = by_id.get(effect.origin.rpartition(".")[2]) or lenders.get(effect.signature)
+            item = by_id.get(effect.origin.rpartition(".")[2]) or by_signature.get(effect.signature)
             if effect.is_enabled and not (may_hold_copies and item and not item.in_use):
                 yield effect.name, effect
         if may_hold_copies and version is not None:
