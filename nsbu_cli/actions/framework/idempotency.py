@@ -33,21 +33,15 @@ class ReceiptIndex:
 
     def find(self, roster: Roster, key: str) -> Receipt | None:
         log, end = roster.log, roster.log_index.offset
-        if (
-            self._end > end or log.fingerprint_at(self._end) != self._mark
-        ):  # The log was rewritten, by Git for example.
+        # The log may have been rewritten, by Git for example.
+        if self._end > end or log.fingerprint_at(self._end) != self._mark:
             self._offsets, self._end = {}, 0
         found: list[tuple[str, int]] = []
-        offset = end + 1
-        for _, line in islice(log.lines_before(end), _MAX_ENTRIES_SEARCHED):
-            offset -= len(line) + 1
+        for offset, line in islice(log.lines_before(end), _MAX_ENTRIES_SEARCHED):
             if offset < self._end or len(found) == MAX_RECEIPTS:
                 break
-            if (
-                _RECEIPT_MARKER in line
-                and (entry := decode_entry(line, with_files=False))
-                and entry.receipt
-            ):
+            entry = decode_entry(line, with_files=False) if _RECEIPT_MARKER in line else None
+            if entry and entry.receipt:
                 found.append((entry.receipt.key, offset))
         self._offsets.update(reversed(found))
         for oldest in list(self._offsets)[:-MAX_RECEIPTS]:
