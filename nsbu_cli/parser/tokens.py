@@ -6,6 +6,7 @@ from copy import copy
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from nsbu_cli.common.secrecy_phrases import has_secrecy_keyword, match_secrecy_phrase
 from nsbu_cli.common.value_parsing import QuotedWord, is_quoted, normalize_minus
 
 # A quote counts only around a whole word, so O'Brien and C:\Users are read as typed.
@@ -138,11 +139,6 @@ class Line:
     @cached_property
     def secrecy_phrases(self) -> dict[int, tuple[int, bool]]:
         """Each secrecy phrase's end and whether it is unambiguous, keyed by its start."""
-        from nsbu_cli.common.secrecy_phrases import (
-            has_secrecy_keyword,
-            match_secrecy_phrase,
-        )  # Its patterns are slow to compile.
-
         if not has_secrecy_keyword(self.text):
             return {}
         words = self.words_between(0, len(self))

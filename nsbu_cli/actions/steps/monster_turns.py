@@ -1,8 +1,7 @@
 """Runs the start of a 5e monster's turn, and describes it for the GM."""
 
-from typing import Any, cast
+from typing import Any
 
-from nsbu_cli.actions.framework.context import Result
 from nsbu_cli.actions.framework.results import TurnOrder, TurnStart
 from nsbu_cli.actions.steps.turn_updates import build_turn_order
 from nsbu_cli.dice.face_sources import FaceSource
@@ -23,7 +22,7 @@ def start_turn(pending: PendingChanges, faces: FaceSource) -> None:
         pending.set_state(TURNS_FILE, turns._replace(upkeeps=(*turns.upkeeps, upkeep)))
 
 
-def with_turn_start(result: Result, pending: PendingChanges) -> Result:
+def with_turn_start(result: Any, pending: PendingChanges) -> Any:
     """Add the start of the current monster's turn to a turn order, or as a result's `new_turn`."""
     turns, file = pending.turns, pending.monster_with_turn
     if not (turns and file):
@@ -33,4 +32,4 @@ def with_turn_start(result: Result, pending: PendingChanges) -> Result:
     order = build_turn_order(pending.roster, turns)._replace(start=start)
     fields = {"start": start} if isinstance(result, TurnOrder) else {"new_turn": order}
     has_fields = all(hasattr(result, name) for name in fields)
-    return cast(Any, result)._replace(**fields) if has_fields else result
+    return result._replace(**fields) if has_fields else result
