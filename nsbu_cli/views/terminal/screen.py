@@ -89,8 +89,11 @@ class Screen:
 
     def _print_without_layout(self, lines: list[Text]) -> None:
         """Skip Rich's layout, which would take a fifth of a roll's time in `play`."""
-        segments = Text("\n").join(lines).render(self.console, end="\n")
-        self.console.print(Segments(segments), crop=False)
+        if self.console.color_system:
+            segments = Text("\n").join(lines).render(self.console, end="\n")
+            self.console.print(Segments(segments), crop=False)
+        else:
+            print("".join(f"{line.plain}\n" for line in lines), end="")
 
     def apply_style(self, text: str, style: str) -> str:
         console = self.console
