@@ -35,12 +35,13 @@ class PendingChanges:
     def __init__(self, roster: Roster, command: str) -> None:
         self.roster = roster
         self.command = command
-        self.text: str | None = None  # These six are copied into the log entry.
+        self.text: str | None = None  # These seven are copied into the log entry.
         self.dice: dict[str, Any] | None = None
         self.secret: bool | None = None
         self.ends_session: bool | None = None
         self.is_call: bool | None = None
         self.filled_clock: str | None = None
+        self.subcommand: str | None = None
         self.has_activated = False
         self._character_files: dict[str, CharacterFile] = {}
         self._sheets: dict[str, Sheet] = {}
@@ -48,6 +49,7 @@ class PendingChanges:
         self._closed_rolls: list[CharacterChange] = []
         self._extra_differences: dict[str, list[Difference]] = {}
         self._public_events: dict[str, list[Difference]] = {}
+        self._hidden_events: set[tuple[str, str]] = set()  # Each is a file and a kind.
         self._removed: dict[str, str] = {}  # Each file's new name in the `removed` folder.
         self._rollers: list[str] | None = None
         self._activated: str | None = None
@@ -153,6 +155,9 @@ class PendingChanges:
             Difference(kind, None, None, value)
         )
 
+    def hide_public_event(self, character: CharacterFile, kind: PublicEvent) -> None:
+        self._hidden_events.add((character.file, kind))
+
     def add(self, sheet: Sheet, *, is_guest: bool = False) -> CharacterFile:
         """Add a new character. A hero becomes the active character, unless they are a guest."""
         self.roster.require_name_free(sheet.name)
@@ -221,6 +226,7 @@ class PendingChanges:
             ends_night=self.ends_session,
             is_call=self.is_call,
             filled_clock=self.filled_clock,
+            subcommand=self.subcommand,
         )
 
     def build_roster(self) -> Roster:
@@ -316,8 +322,9 @@ class PendingChanges:
         change = self._build_character_change(character, tuple(found), self._rolls.get(file))
         if sheet.is_hidden or character.sheet.is_hidden:
             return change
-        events = public_events_between(character.sheet, sheet)
-        return change._replace(sights=(*self._public_events.get(file, ()), *events))
+        events = *self._public_events.get(file, ()), *public_events_between(character.sheet, sheet)
+        shown = (event for event in events if (file, event.field) not in self._hidden_events)
+        return change._replace(sights=tuple(shown))
 
     def _build_character_change(
         self, character: CharacterFile, found: tuple[Difference, ...], roll: RollRecord | None

@@ -4,6 +4,7 @@ from nsbu_cli.actions.framework.results import JsonObject
 from nsbu_cli.actions.players.player_view_types import PublicSheet
 from nsbu_cli.actions.players.table_snapshot import TableSnapshot
 from nsbu_cli.actions.steps.turn_options import STABILIZE_DC, TurnAction, TurnOptions
+from nsbu_cli.common.errors import ErrorCode
 from nsbu_cli.rules.effects.buying import free_picks
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HIT_DICE
 
@@ -13,6 +14,12 @@ _ACTIONS: dict[TurnAction, tuple[str, str]] = {
     "stabilize": ("Stabilize {}", f"Pass a DC {STABILIZE_DC} Medicine check to stop them dying."),
     "dodge": ("Dodge", "Attacks on you have disadvantage until your next turn."),
     "help": ("Help {}", "Their next check or attack has advantage."),
+}
+_NO_HIT_DIE_REASONS = {
+    ErrorCode.CANNOT_ACT: "You are dying, and must be stabilized first.",
+    ErrorCode.UNKNOWN_COUNTER: "You have no hit die.",
+    ErrorCode.NO_USES_LEFT: "You have no hit dice left.",
+    ErrorCode.NOT_HURT: "You have no hit points to regain.",
 }
 
 
@@ -41,9 +48,9 @@ def turn_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
             _button(words.format(friend and friend.name), about, "take_action", name=name)
             | ({"body": {"name": name, "for": friend.name}} if friend else {})
             for name, (words, about) in _ACTIONS.items()
-            if sheet.ruleset.has_hit_points  # Saves trying each friend in other games.
+            if sheet.ruleset.has_hit_points and not options.why_not_now(name)
             for friend in (snapshot.heroes.values() if "{}" in words else [None])
-            if not options.why_not(name, friend)
+            if not options.why_not_for(name, friend)
         ],
         "may_roll_death_save": sheet.needs_death_saves
         and (is_called or not options.why_no_death_save()),
@@ -55,9 +62,7 @@ def turn_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
 def _rest_payload(options: TurnOptions) -> JsonObject:
     sheet = options.sheet
     if refusal := options.why_no_hit_die():
-        why = str(refusal).replace(f"{sheet.name}'s ", "Your ", 1)
-        why = why.replace(f"{sheet.name} has ", "You have ", 1)
-        why = why.replace(f"{sheet.name} is ", "You are ", 1)
+        why = _NO_HIT_DIE_REASONS[refusal.code]
         return {"words": f"You take a short rest. {why}", "hit_die": None}
     healing = f"d{sheet.hit_die}{sheet.all_bonuses['con']:+}".removesuffix("+0")
     about = f"It heals {healing}. You have {sheet.counters[HIT_DICE].value} left."

@@ -61,6 +61,31 @@ def test_only_the_gm_sees_the_turn_start_that_a_player_caused(fight, served):
     assert "turn_start" not in fight.json("turns")
 
 
+def test_regeneration_is_hidden_however_the_turn_arrives(fight, served):
+    fight.play("troll takes 15 damage", "next")
+    assert "Troll regenerates 10" in fight.text("remove wyn")
+    assert "Troll" not in [line["name"] for line in served.table()["feed"][0]["story"]]
+
+
+def test_a_note_does_not_use_the_action_but_stabilizing_does(fight, served):
+    fight.do("track hp 0 -c wyn")
+    served.post("roll", character="Pip", check="medicine", note="to stabilize Wyn")
+    press(served, "Pip", actions(served, "Pip")["Stabilize Wyn"])
+    assert actions(served, "Pip") == {}
+
+
+def test_a_latecomer_does_not_give_back_the_action(fight, served):
+    fight.do("next; next; next")
+    press(served, "Pip", actions(served, "Pip")["Dodge"])
+    fight.do("villain goblin; turns add goblin")
+    assert actions(served, "Pip") == {}
+
+
+def test_players_are_told_when_an_attack_was_not_against_the_ac(fight, served):
+    fight.do("roll shortbow vs troll --dc 5 -c pip")
+    has(served.table()["feed"][0]["rolls"][0], dc=5, overrides_ac=True)
+
+
 @pytest.mark.parametrize(
     ("words", "holder", "gained"), [("Dodge", "pip", "Dodging"), ("Help Wyn", "wyn", "Helped")]
 )
@@ -247,6 +272,7 @@ def test_hit_dice_heal_from_a_short_rest_until_the_next_fight(nsbu, served):
         assert served.post("spend_hit_die", character="Zed").status_code == 422
     nsbu.do("track hit-dice 0 -c zed; rest --short --all")
     has(hero(served, "Zed")["rest"], hit_die=None)
+    assert hero(served, "Zed")["rest"]["words"].endswith("You have no hit dice left.")
 
 
 def test_a_guest_has_a_hit_die_and_ranged_weapons(nsbu, served):

@@ -23,7 +23,6 @@ from nsbu_cli.actions.framework.shared_parameters import (
 from nsbu_cli.actions.players.permissions import counter_change_refusal, validate_counter_change
 from nsbu_cli.actions.steps.call_updates import open_call
 from nsbu_cli.actions.steps.follow_up_saves import record_damage
-from nsbu_cli.actions.steps.turn_options import LONG_REST, SHORT_REST
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.frozen_dict import deep_freeze
@@ -52,6 +51,7 @@ from nsbu_cli.rules.sheets.roll import Declaration, RolledDamage
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.table_state import Clocks
 from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.journal.log_entry import Subcommand
 from nsbu_cli.storage.state_files import CLOCKS_FILE
 
 
@@ -305,7 +305,8 @@ def rest(
     # Logged even if it changes no sheet, since a short rest lets players spend hit dice.
     for file in (file for file in files if file.sheet.hp and not file.sheet.villain):
         ctx.pending.add_to_log(file)
-        ctx.pending.text = LONG_REST if is_long else SHORT_REST
+        ctx.pending.text = "a long rest" if is_long else "a short rest"
+        ctx.pending.subcommand = None if is_long else Subcommand.SHORT_REST
     return Changes(changes, tuple(map(Notice, advice)), who is not None)
 
 

@@ -7,17 +7,12 @@ from nsbu_cli.actions.framework.shared_parameters import CharacterParam, FacesPa
 from nsbu_cli.actions.handlers.effects import gain, lose
 from nsbu_cli.actions.handlers.turn_order import next_turn
 from nsbu_cli.actions.steps.rolling import mark_real_dice, roll_one
-from nsbu_cli.actions.steps.turn_options import (
-    STABILIZE_CHECK,
-    STABILIZE_DC,
-    STABILIZE_NOTE,
-    TurnAction,
-    TurnOptions,
-)
+from nsbu_cli.actions.steps.turn_options import STABILIZE_DC, TurnAction, TurnOptions
 from nsbu_cli.common.errors import Notice, Refusal
 from nsbu_cli.dice.face_sources import make_random_faces, open_face_source
 from nsbu_cli.rules.resting import spend_hit_dice
 from nsbu_cli.rules.sheets.roll import AttackTarget, Declaration
+from nsbu_cli.storage.journal.log_entry import Subcommand
 
 
 @action("", players=PlayerAccess(("character",), route="next"))
@@ -54,7 +49,8 @@ def take_action(
             return lose.handler(ctx, "Prone", character=character)
         if name == "help":
             return gain.handler(ctx, "Helped", character=friend, giver=[file.name])
-        terms = Declaration(STABILIZE_CHECK, STABILIZE_DC, note=STABILIZE_NOTE + other.name)
+        ctx.pending.subcommand = Subcommand.STABILIZE
+        terms = Declaration("medicine", STABILIZE_DC, note=f"to stabilize {other.name}")
         terms = terms._replace(target=AttackTarget(other.character_id, other.name))
         terms = mark_real_dice(ctx, terms, faces)
         return roll_one(ctx, file, terms, faces, make_random_faces(None, faces))
@@ -73,6 +69,7 @@ def spend_hit_die(
         _raise_if(TurnOptions.at_table(ctx.roster, file.sheet).why_no_hit_die())
         with open_face_source(faces, make_random_faces(None, faces)) as source:
             sheet, working = spend_hit_dice(file.sheet, 1, source)
+        ctx.pending.subcommand = Subcommand.SHORT_REST
         return Changes((ctx.update_sheet(file, sheet),), (Notice(working),))
 
     return ctx.run_and_save("rest", heal)

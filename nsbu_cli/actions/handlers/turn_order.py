@@ -20,7 +20,6 @@ from nsbu_cli.actions.steps.monster_turns import with_turn_start
 from nsbu_cli.actions.steps.opponents import resolve_check
 from nsbu_cli.actions.steps.rolling import roll_each
 from nsbu_cli.actions.steps.turn_updates import (
-    ORDER_GAINS,
     build_turn_order,
     finish_turns,
     give_turn,
@@ -38,6 +37,7 @@ from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.turn_order import INITIATIVE, TurnSlot, TurnState
 from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.journal.log_entry import Subcommand
 from nsbu_cli.storage.pending_changes import PendingChanges
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.state_files import TURNS_FILE
@@ -149,7 +149,8 @@ def add_turn(
     pending.set_state(TURNS_FILE, order)
     if not order.has_begun:
         give_turn(pending, order.starting_at_first(ctx.roster.ids_able_to_act))
-    pending.text = f"{ORDER_GAINS} {format_list(file.name for file in files)}"
+    pending.text = f"the order gains {format_list(file.name for file in files)}"
+    pending.subcommand = Subcommand.ADD_TURN
     return _build_turn_order_result(pending, rolls)
 
 

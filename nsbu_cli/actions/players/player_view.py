@@ -66,6 +66,7 @@ _PUBLIC_VILLAIN_ROLL_FIELDS = (
     "dc",
     "passed",
     "critical",
+    "overrides_ac",
     "note",
     "villain",
     "call",
@@ -150,6 +151,7 @@ def public_entry(entry: LogEntry) -> PublicLogEntry | None:
         dice=_public_dice(entry.dice) if entry.dice else None,
         is_call=entry.is_call,
         filled_clock=entry.filled_clock,
+        subcommand=entry.subcommand,
     )
 
 
@@ -347,8 +349,6 @@ def _public_character_change(
     events = tuple(
         item for item in change.sights if is_played and item.field in _PUBLIC_EVENT_KINDS
     )
-    if entry.command == "next":  # Regeneration is part of a turn's start, which only the GM sees.
-        events = tuple(item for item in events if item.field != PublicEvent.HEALING)
     is_resting = entry.command == "rest" and entry.text and not change.villain
     if not (found or events or change.roll or entry.dice or is_resting):
         return None

@@ -7,20 +7,19 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from nsbu_cli.actions.framework.results import TurnOrder
-from nsbu_cli.actions.steps.turn_updates import ORDER_GAINS, build_turn_order
+from nsbu_cli.actions.steps.turn_updates import build_turn_order
 from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.rules.effects.conditions import is_incapacitated
 from nsbu_cli.rules.resting import why_no_hit_dice
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP
 from nsbu_cli.rules.sheets.public_events import condition_names
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
+from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand, Subcommand
 from nsbu_cli.storage.journal.log_reading import LogEvent, events_before
 from nsbu_cli.storage.roster import Roster
 
 TurnAction = Literal["dodge", "stand", "help", "stabilize"]
-STABILIZE_NOTE, STABILIZE_CHECK, STABILIZE_DC = "to stabilize ", "medicine", 10
-SHORT_REST, LONG_REST = "a short rest", "a long rest"  # The text of a rest's log entry.
+STABILIZE_DC = 10
 _REST_ENDING_COMMANDS = (
     *(LoggedCommand.TURNS, LoggedCommand.SCENE),
     *(LoggedCommand.END_SCENE, LoggedCommand.END_SESSION),
@@ -60,11 +59,15 @@ class TurnOptions(NamedTuple):
         return self._why_not_their_turn() or _first_refusal(made)
 
     def why_not(self, action: TurnAction, friend: Sheet | None) -> Refusal | None:
-        sheet, name = self.sheet, self.sheet.name
-        if not sheet.ruleset.has_hit_points:
+        if not self.sheet.ruleset.has_hit_points:
             return Refusal("That action exists only in 5e.", ErrorCode.OTHER_GAME)
         if (friend is None) == (action in ("help", "stabilize")):
             return Refusal("Helping and stabilizing need a friend's name. Other actions take none.")
+        return self.why_not_now(action) or self.why_not_for(action, friend)
+
+    def why_not_now(self, action: TurnAction) -> Refusal | None:
+        """The part of `why_not` that is the same for every friend."""
+        sheet, name = self.sheet, self.sheet.name
         if self.turns.order and not self.has_turn:
             return self._why_not_their_turn()
         conditions = condition_names(sheet)
@@ -76,15 +79,21 @@ class TurnOptions(NamedTuple):
             reasons[f"{name} has used this turn's action."] = self._has_used_action()
         elif action == "dodge":
             reasons["Dodging is for a fight, and no turns are running."] = True
-        if friend:
-            reasons["Choose another hero who is here."] = friend.away or friend.name == name
-            reasons[f"{friend.name} plays another game."] = friend.rules != sheet.rules
-            if action == "help":
-                reasons[f"{friend.name} is down."] = friend.is_at_zero_hp
-                reasons[f"{friend.name} has help already."] = "Helped" in condition_names(friend)
-            else:
-                is_dying = friend.without_secret_saves.needs_death_saves
-                reasons[f"{friend.name} is not dying."] = not is_dying
+        return _first_refusal(reasons)
+
+    def why_not_for(self, action: TurnAction, friend: Sheet | None) -> Refusal | None:
+        if friend is None:
+            return None
+        name = friend.name
+        reasons = {
+            "Choose another hero who is here.": friend.away or name == self.sheet.name,
+            f"{name} plays another game.": friend.rules != self.sheet.rules,
+        }
+        if action == "help":
+            reasons[f"{name} is down."] = friend.is_at_zero_hp
+            reasons[f"{name} has help already."] = "Helped" in condition_names(friend)
+        else:
+            reasons[f"{name} is not dying."] = not friend.without_secret_saves.needs_death_saves
         return _first_refusal(reasons)
 
     def is_resting(self) -> bool:
@@ -94,7 +103,7 @@ class TurnOptions(NamedTuple):
                 break
             is_theirs = any(change.name == self.sheet.name for change in entry.touches)
             if entry.command == "rest" and is_theirs:
-                return entry.text != LONG_REST
+                return entry.subcommand == Subcommand.SHORT_REST
         return False
 
     def why_no_hit_die(self) -> Refusal | None:
@@ -123,21 +132,17 @@ class TurnOptions(NamedTuple):
         )
 
     def _has_used_action(self) -> bool:
-        for entry in self._entries_this_turn():
-            rolls = entry.rolls_made if entry.command == LoggedCommand.ROLL else ()
-            notes = (roll.note for roll in rolls if roll.note and not roll.secret)
-            if entry.command in ("dodge", "help") or any(
-                n.startswith(STABILIZE_NOTE) for n in notes
-            ):
-                return True
-        return False
+        return any(
+            entry.command in ("dodge", "help") or entry.subcommand == Subcommand.STABILIZE
+            for entry in self._entries_this_turn()
+        )
 
     def _entries(self) -> Iterator[LogEntry]:
         return (e.entry for e in self.history if e.is_in_effect and not e.entry.is_secret)
 
     def _entries_this_turn(self) -> Iterator[LogEntry]:
         for entry in self._entries():
-            is_latecomer = (entry.text or "").startswith(ORDER_GAINS)
+            is_latecomer = entry.subcommand == Subcommand.ADD_TURN
             if entry.command in ("next", LoggedCommand.TURNS) and not is_latecomer:
                 return
             yield entry
@@ -147,7 +152,7 @@ def affects_turn_options(event: LogEvent) -> bool:
     """False for the start of a turn or a scene, before which `TurnOptions` reads nothing."""
     entry = event.entry
     is_boundary = entry.command in ("next", *_REST_ENDING_COMMANDS) and event.is_in_effect
-    return not is_boundary or (entry.text or "").startswith(ORDER_GAINS)
+    return not is_boundary or entry.subcommand == Subcommand.ADD_TURN
 
 
 def _first_refusal(reasons: dict[str, bool]) -> Refusal | None:

@@ -16,8 +16,6 @@ from nsbu_cli.storage.pending_changes import PendingChanges
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.state_files import TURNS_FILE
 
-ORDER_GAINS = "the order gains"  # Starts the log text for a latecomer, which begins no turn.
-
 
 def build_turn_order(roster: Roster, turns: TurnState | None) -> TurnOrder:
     if turns is None:

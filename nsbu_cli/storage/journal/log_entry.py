@@ -35,6 +35,14 @@ class LoggedCommand(StrEnum):
     END_SESSION = "end-session"
 
 
+class Subcommand(StrEnum):
+    """The uses of a command that decide what a player may do next."""
+
+    ADD_TURN = "add"  # A use of `turns` that starts no turn.
+    SHORT_REST = "short"
+    STABILIZE = "stabilize"  # A roll that uses the turn's action.
+
+
 # The commands whose text, if any, was written by the GM.
 NARRATION_COMMANDS = (LoggedCommand.NOTE, LoggedCommand.SCENE, LoggedCommand.END_SCENE)
 ROLL_OPENING_COMMANDS = {
@@ -95,9 +103,7 @@ class LogEntry(NamedTuple):
     rollers: Sequence[Sequence[str]] | None = None  # Who rolled last, before and after.
     target: str | None = None  # The id of the entry that an undo or redo is about.
     target_command: str | None = None
-    text: str | None = (
-        None  # Describes an event that belongs to no sheet, such as a note or a turn.
-    )
+    text: str | None = None  # Describes an event of the whole table, such as a note or a turn.
     dice: Mapping[str, Any] | None = None  # Ordinary dice, as the JSON output gives them.
     secret: bool | None = None
     ends_night: bool | None = None  # Whether it ended the last session that was still running.
@@ -105,6 +111,7 @@ class LogEntry(NamedTuple):
     is_call: bool | None = None  # Whether its text opens or ends a call.
     group: str | None = None  # Shared by the entries that were saved together.
     filled_clock: str | None = None  # The name of the clock that the command filled.
+    subcommand: str | None = None
 
     @property
     def is_secret(self) -> bool:
