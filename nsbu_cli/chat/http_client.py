@@ -15,8 +15,8 @@ from nsbu_cli.chat.errors import DeliveryBlockedError, NoResponseError, Temporar
 _USER_AGENT = f"DiscordBot (https://never-stop-blowing-up.invalid/nsbu, {__version__})"
 _NO_RESPONSE_ERRORS = (httpx.ReadError, httpx.ReadTimeout, httpx.RemoteProtocolError)
 _CERTIFICATE_ADVICE = (
-    "Check this computer's clock, and whether the network wants you to sign in. "
-    "If the chat or a proxy has its own authority, set SSL_CERT_FILE to that one's certificate."
+    "Check this computer's clock, and whether the network wants you to sign in. If the chat or a "
+    "proxy uses its own certificate authority, set SSL_CERT_FILE to that authority's certificate."
 )
 
 

@@ -128,8 +128,8 @@ class Sender:
             hook.trouble = f"Some posts have not reached the chat, since {cause}"
             if isinstance(failure, WebhookGoneError):
                 hook.is_gone = True
-                stopped = "The chat's webhook is gone, so sharing has stopped"
-                hook.trouble = f"{stopped}: {cause} Unsent posts will go there."
+                stopped = "The chat's webhook no longer exists, so sharing has stopped"
+                hook.trouble = f"{stopped}: {cause} Unsent posts will go to the new webhook."
                 hook.notices.append(hook.trouble)
             retry_delay = next(self._retries, None) if isinstance(failure, TemporaryError) else None
             if isinstance(failure, RateLimitedError):

@@ -184,7 +184,7 @@ def check_webhook(url: str) -> str | None:
         try:
             service.check(_CHECK_SECONDS)
         except WebhookGoneError as gone:
-            message = f"That webhook is gone or mistyped: {gone}.\n{gone.advice}"
+            message = f"That webhook no longer exists, or is mistyped: {gone}.\n{gone.advice}"
             raise Refusal(message, ErrorCode.WEBHOOK_GONE) from None
         except DeliveryBlockedError as block:
             return f"The webhook could not be checked, since {block}. {block.advice}"

@@ -90,16 +90,16 @@ def _root_callback(
     ctx: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """Roll dice and keep the score for Never Stop Blowing Up.
+    """Roll dice and track characters for Never Stop Blowing Up.
 
     \b
     Start with these:
       nsbu                     open the prompt, and run a whole game from it
       nsbu new-character       make a hero, step by step
-      nsbu roll dex --dc 15    roll a check: a die at its top face grows
-      nsbu spend-tokens 4      bend that roll with the tokens you have earned
+      nsbu roll dex --dc 15    roll a check: on its highest number, a die grows
+      nsbu spend-tokens 4      raise that roll with tokens that you have earned
 
-    The rest can wait. nsbu COMMAND -h explains any of them.
+    For help with any command, run: nsbu COMMAND -h
     """
     if version or ctx.invoked_subcommand is None:
         print(f"nsbu {__version__}" if version else ctx.get_help())

@@ -18,8 +18,8 @@ SHORT_FLAGS = {"character": "-c", "yes": "-y"}
 _CLI_ONLY_FLAGS = ("manual", "yes", "dir", "json")
 # Command-line-only options, keyed by the action parameter that gives a command that option.
 _CLI_OPTIONS_BY_PARAMETER = {
-    "who": Parameter("all", bool, False, Option("For every hero who is not away.")),
-    "faces": Parameter("manual", bool, False, Option("Ask for each face of real dice.")),
+    "who": Parameter("all", bool, False, Option("Apply it to every hero who is not away.")),
+    "faces": Parameter("manual", bool, False, Option("Use real dice, and ask for each number.")),
     "allow_fatal": Parameter("yes", bool, False, Option("Do not ask for confirmation.")),
 }
 _GLOBAL_OPTIONS = (
@@ -113,7 +113,7 @@ class Command:
             words = [
                 flags.get(name, name) for name in (*parsed_request.values, *names - values.keys())
             ]
-            raise UsageError(f"These do not go together here: {format_list(words)}.")
+            raise UsageError(f"These options cannot be used together: {format_list(words)}.")
         return (
             request(action.name, parsed_request.character, **values) if action else parsed_request
         )

@@ -135,7 +135,7 @@ class CommandRun:
                 answer = input().removeprefix("\ufeff").strip()
             except (EOFError, KeyboardInterrupt):
                 print_stderr("")
-                raise Refusal("Stopped before the last answer. Nothing was saved.") from None
+                raise Refusal("Not every question was answered, so nothing was saved.") from None
             if not self.state.at_terminal:
                 print_stderr(answer)
             try:
@@ -171,7 +171,7 @@ class CommandRun:
     def _ask_for_missing_value(self, request: Request, refusal: Refusal) -> Request | None:
         """Ask for what a refused request lacked. Return the completed request, or None."""
         if isinstance(refusal, OutOfFaces) and (self.asks_for_faces or self.interactive):
-            question = f"Face of the d{refusal.size} (Enter rolls it)"
+            question = f"Number on the d{refusal.size} (Enter lets nsbu roll it)"
             face = self.ask(question, partial(_parse_or_roll_face, refusal.size))
             return request.giving(**{refusal.name: [*request.values.get(refusal.name, ()), face]})
         if refusal.code is ErrorCode.FATAL_CHOICE:
@@ -212,5 +212,5 @@ def _parse_or_roll_face(size: int, answer: str) -> int:
     if not answer:
         return RandomFaces().throw(size)
     if (face := try_parse_int(answer)) is None:
-        raise Refusal(f"Type the face of the d{size}, from 1 to {size}.")
+        raise Refusal(f"Type the number that the d{size} shows, from 1 to {size}.")
     return validate_face(size, face)

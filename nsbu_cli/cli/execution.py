@@ -52,7 +52,10 @@ def plan_requests(
         if requests[1:] and (
             options or not command.actions or command.name in _SELF_PRINTING_COMMANDS
         ):
-            raise UsageError(f"Give {command.name} a line of its own.")
+            raise UsageError(
+                f"{command.name} cannot be combined with other commands. "
+                "Type it on a line of its own."
+            )
     run.request = steps[0].request
     return run, steps
 
@@ -100,7 +103,7 @@ def _execute_planned(run: CommandRun, steps: list[PlannedRequest]) -> None:
     if run.session.has_activated and state.at_prompt:
         state.default_character = None  # The new active character replaces play's -c.
     elif run.session.has_activated and state.default_character:
-        run.warn("NSBU_CHARACTER is set, and counts before the active character.")
+        run.warn("NSBU_CHARACTER is set, and overrides the active character.")
     if run.session.saved_entry_ids and not state.at_prompt and may_be_shared(run.folder):
         from nsbu_cli.cli.chat_posting import send_to_chat  # Most tables share nothing.
 

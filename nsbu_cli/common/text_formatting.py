@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
@@ -55,6 +55,11 @@ def format_list(names: Iterable[str], last_word: str = "and") -> str:
     if len(items) < 2:
         return "".join(items)
     return f"{', '.join(items[:-1])} {last_word} {items[-1]}"
+
+
+def format_subject(names: Sequence[str], singular: str, plural: str) -> str:
+    """Join names, and add the verb that agrees with them, as in 'a and b are'."""
+    return f"{format_list(names)} {plural if names[1:] else singular}"
 
 
 def truncate(text: str, length: int) -> str:

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import Protocol
 
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
-from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.text_formatting import format_subject, quoted
 from nsbu_cli.common.value_parsing import split_numbers, try_parse_int
 
 _MIDDLE_FACE_THROWS = 60
@@ -56,8 +56,7 @@ class RandomFaces:
 
 class OutOfFaces(Refusal):
     def __init__(self, size: int, name: str = "faces") -> None:
-        message = f"The faces ran out: a d{size} is still to roll. Add its face to {{{name}}}"
-        message += ", after a comma."
+        message = f"A d{size} must still be rolled. Add its number to {{{name}}}, after a comma."
         super().__init__(MessageTemplate(message), ErrorCode.OUT_OF_FACES)
         self.name = name  # The request parameter that gave the faces.
         self.size = size
@@ -91,8 +90,9 @@ class ListedFaces:
 
     def require_all_used(self) -> None:
         if unused := self._faces[self._used :]:
+            they_were = format_subject([*map(str, unused)], "was", "were")
             raise Refusal(
-                f"Too many faces: {format_list(map(str, unused))} left over. "
+                f"You gave too many numbers, and {they_were} not used. "
                 "A die is only rolled again when it shows its highest number."
             )
 
@@ -137,5 +137,5 @@ def validate_face(size: int, face: int) -> int:
     if (size, face) == (10, 0):  # Most d10s print their ten as 0.
         return 10
     if not 1 <= face <= size:
-        raise Refusal(f"A d{size} has no face {face}: it shows 1 to {size}.")
+        raise Refusal(f"A d{size} cannot show {face}. Give a number from 1 to {size}.")
     return face

@@ -67,8 +67,9 @@ def parse_dice_expression(text: str) -> tuple[Term, str, str | None, bool]:
     for word in (word for word in label if not isinstance(word, QuotedWord)):
         if match_typo(word, _RESERVED_LABEL_WORDS.split()):  # It was meant to change the roll.
             raise Refusal(
-                f"{quoted(word)} would only be a label here. To keep the higher of two dice write "
-                "2d20kh, for the lower 2d20kl, and to drop the lowest 4d6dl. Secret comes last.",
+                f"nsbu would treat {quoted(word)} as a label here. Write 2d20kh to keep the "
+                "higher of two dice, 2d20kl to keep the lower, or 4d6dl to drop the lowest. Put "
+                "the word secret last.",
                 ErrorCode.BAD_DICE,
             )
     if parser.ambiguity_message:
@@ -102,7 +103,7 @@ class _Parser:
         return [group.lower() for group in found.groups("")]
 
     def syntax_error(self) -> Refusal:
-        message = f"{quoted(self.text)} is not dice that nsbu knows."
+        message = f"nsbu does not understand the dice {quoted(self.text)}."
         return Refusal(message, ErrorCode.BAD_DICE, request("dice", expression="2d6+3"))
 
     def parse_expression(self, above_rank: int = 0) -> Term:
@@ -163,7 +164,7 @@ class _Parser:
         while found := self.consume(_KEEP_OR_DROP) or (of_dice and self.consume(_DIE_MODIFIER)):
             verb, selector, number = found
             if verb in ("mi", "ma") and selector:
-                raise Refusal(f"After {verb} comes a plain number, as in 4d6{verb}3.")
+                raise Refusal(f"Put a number after {verb}, as in 4d6{verb}3.")
             if verb == "k" and not selector:
                 selector = "h"
             modifiers.append(DiceModifier("p" if verb == "d" else verb, selector, int(number or 1)))

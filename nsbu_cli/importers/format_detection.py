@@ -75,8 +75,8 @@ def _read_document(document: Any) -> ImportedCharacter | Sheet:
     if document.get("success") is False or "errorCode" in document or "serverMessage" in places[1]:
         why = places[1].get("serverMessage") or document.get("message") or "no reason given"
         raise Refusal(
-            f"it is an error reply from D&D Beyond ({quoted(why)}), as a private character gives. "
-            "Set the character's privacy to Public, and save it again"
+            f"it is an error message from D&D Beyond ({quoted(why)}). The character may be "
+            "private. Set the character's privacy to Public, and save it again"
         )
     if not is_foreign_json(document) and (GAME_KEYS & document.keys() or len(document) == 1):
         return validate_sheet_document(document)

@@ -149,7 +149,7 @@ def _attacks(values: Mapping[str, str], issues: ChecksByIssue) -> Iterator[tuple
         name = values[found[0]]
         yield name, row["atkbonus"], _damage(name, row, issues)
         if (lowest := row["atkcritrange"]) not in ("", "20"):
-            issues[f"Left out that {quoted(name)} is critical from {quoted(lowest)}."] = []
+            issues[f"Left out the critical range of {quoted(name)} (from {quoted(lowest)})."] = []
 
 
 def _damage(name: str, row: Mapping[str, str], issues: ChecksByIssue) -> str:

@@ -126,7 +126,8 @@ def _not_understood(parser: LineParser, matcher: Matcher, position: int) -> NotU
     position = min(position, negation)
     word = line.tokens[position].text if position < len(line) else None
     if negation == position < len(line):
-        return NotUnderstood(f"Nothing was done, since the line says {quoted(word)}.", word=word)
+        message = f"Nothing was done, because the line contains the word {quoted(word)}."
+        return NotUnderstood(f"{message} Type only what should happen.", word=word)
     last = f" after {quoted(line.tokens[-1].text)}" if line.tokens else ""
     message = (
         f"I don't understand {quoted(word)} there." if word else f"That line is not complete{last}."

@@ -272,10 +272,11 @@ class Matcher:
                 values[key] = value
             else:
                 if "dc" in conflicts and position < len(self.line):
-                    message = f"{quoted(self.line.tokens[position].text)} would be a second DC."
+                    word = quoted(self.line.tokens[position].text)
+                    message = f"The roll already has a DC, so nsbu cannot use {word}."
                     is_flag = conflicts & self.flag_values.keys()
                     code = ErrorCode.MISUSE if is_flag else ErrorCode.BAD_PHRASE
-                    self.errors.append(SlotError(position, f"{message} Give one.", code))
+                    self.errors.append(SlotError(position, f"{message} Give only one.", code))
                 return None
         return values
 

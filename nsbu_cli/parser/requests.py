@@ -94,7 +94,7 @@ def apply_secrecy(
     command = " ".join(signature.words)
     message = f"What {command} does cannot be secret."
     if changes_nothing(public):
-        message = f"Only you see what {command} shows, and it cannot be limited to secrets."
+        message = f"The output of {command} is already private, and it cannot show only secrets."
         message += " Leave out the words about secrecy."
     advice = "If the word is part of a name, put that name in quotes."
     raise Refusal(f"{message} {advice}", ErrorCode.BAD_PHRASE)

@@ -63,7 +63,8 @@ def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:
         return Refusal(f"{sheet.name} has no hit die.", ErrorCode.UNKNOWN_COUNTER, giving)
     if (left := sheet.counters[HIT_DICE].value) < count:
         fewer = request("rest", sheet.name, hit_dice=left) if left else None
-        message = f"{sheet.name}'s hit dice are down to {left}."
+        held = f"only {left} hit {'die' if left == 1 else 'dice'}" if left else "no hit dice"
+        message = f"{sheet.name} has {held} left."
         return Refusal(message, ErrorCode.NO_USES_LEFT, fewer)
     if sheet.has_failed_death_saves or not can_regain_hp(sheet):
         return Refusal(f"{sheet.name} has no hit points to regain.", ErrorCode.NOT_HURT)

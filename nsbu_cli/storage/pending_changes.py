@@ -43,6 +43,7 @@ class PendingChanges:
         self.filled_clock: str | None = None
         self.subcommand: str | None = None
         self.has_activated = False
+        self.remarks: tuple[str, ...] = ()  # Lines to add to the result. They are not logged.
         self._character_files: dict[str, CharacterFile] = {}
         self._sheets: dict[str, Sheet] = {}
         self._rolls: dict[str, RollRecord] = {}

@@ -344,7 +344,8 @@ class Roster:
             raise self.empty_table_error()
         if len(candidates) > 1 and self.playable:
             message = MessageTemplate(
-                "Who is playing: {names}? Name one with {character}, or make one the active one.",
+                "Which character do you mean: {names}? Name one with {character}, "
+                "or choose an active character.",
                 names=format_list((character.name for character in candidates), "or"),
             )
             raise Refusal(

@@ -38,7 +38,7 @@ class RollParts(NamedTuple):
 
 def roll_parts(roll: RollRecord) -> RollParts:
     target, to_beat = f"at {roll.target}" if roll.target else "", describe_target_number(roll)
-    no_roll = "fails with no roll" if roll.is_doomed else "chooses to fail"
+    no_roll = "fails automatically" if roll.is_doomed else "chooses to fail"
     harm = roll.harm and (
         f"{roll.stress} stress" if roll.harm == "stress" else describe_injury(roll.injury)
     )

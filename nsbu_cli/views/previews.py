@@ -3,6 +3,7 @@
 An action that has no entry in `_ACTION_TEMPLATES` is described by its command and parameters.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from string import Formatter
@@ -55,6 +56,7 @@ _ACTION_TEMPLATES = {
     "clock": "Shows the clock {name}",
     "clock amount": "Changes the clock {name}|{amount}",
     "clock remove": "Removes the clock {name}",
+    "clock secret": "Hides the clock {name} from the players",
     "clocks": "Shows the clocks",
     "consequence": "Gives {names} the wound {text}",
     "consequence remove": "Removes the wound {text} from {names}",
@@ -101,6 +103,7 @@ _ACTION_TEMPLATES = {
     "track": "Shows {name}",
     "track amount": "Changes {name}|{amount}",
     "track remove": "Removes {name}",
+    "track secret": "Hides {name} from the players",
     "turns": "Shows the turn order",
     "undo": "Takes back the last {undone}",
     "use": "Makes {name} the active character",
@@ -138,8 +141,21 @@ def describe_request(request: Request, dry_run: DryRunResult) -> str:
     else:
         words = _describe_action(request, dry_run, values, _affected_names(request, dry_run))
         if dry_run.entry and not dry_run.used_placeholder_dice:
-            words = ": ".join(filter(None, [words, _describe_changes(dry_run.entry, words)]))
+            changes = _describe_changes(dry_run.entry, words)
+            if changes and not _only_repeats_effect(changes, request):
+                words = f"{words}: {changes}"
     return escape_unprintable(words)
+
+
+def lowercase_unless_name(words: str, roster: Roster) -> str:
+    """Adapt a preview to the middle of a sentence."""
+    is_name = any(re.match(rf"{re.escape(file.name)}(?!\w)", words) for file in roster.characters)
+    return words if is_name else words[:1].lower() + words[1:]
+
+
+def _only_repeats_effect(changes: str, request: Request) -> bool:
+    name = re.escape(str(request.values.get("name")))
+    return bool(re.fullmatch(f"(each )?(gains|loses) {name}", changes, re.IGNORECASE))
 
 
 def _describe_roll_request(

@@ -144,10 +144,10 @@ def critical_choices(roll: RollResult) -> list[Choice]:
         return []
     if not roll.passed:
         setback = request("gain", who, name="Setback", does="dc +2", until="roll")
-        return [Choice("GM's pick, a harder next roll", setback, roll.character)]
+        return [Choice("If the GM chooses, a harder next roll", setback, roll.character)]
     opening = request("gain", who, name="Opening", does="dc -2", until="roll")
-    easier = Choice("GM's pick, an easier next roll", opening, roll.character)
-    token = Choice("GM's pick, a token", request("award", who, amount=1), roll.character)
+    easier = Choice("If the GM chooses, an easier next roll", opening, roll.character)
+    token = Choice("If the GM chooses, a token", request("award", who, amount=1), roll.character)
     return [easier] if roll.record.villain else [easier, token]
 
 

@@ -34,7 +34,7 @@ _TAKE_HALF_SWITCH = {
     "words": "Half",
     "bars": [edge["name"] for edge in _ADVANTAGE_SWITCHES],
 }
-_SWITCHES_ABOUT = "Adv rolls twice and keeps the better, Dis the worse. DC is the total to reach."
+_SWITCHES_ABOUT = "Adv rolls twice and keeps the higher, Dis the lower. DC is the total to reach."
 _TAKE_HALF_ABOUT = " Half takes half the die, without rolling."
 
 

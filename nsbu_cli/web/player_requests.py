@@ -73,7 +73,7 @@ class PlayerRequestHandler:
                 self._tasks_by_key.pop(key, None)
             raise
         except Exception as error:
-            self._broadcast.warn(f"A player's {request.action} met a fault in nsbu: {error!r}")
+            self._broadcast.warn(f"A bug in nsbu made a player's {request.action} fail: {error!r}")
             raise
         await self._broadcast.refresh()
         return answer
@@ -100,7 +100,8 @@ class PlayerRequestHandler:
     def _enforce_rate_limit(self) -> None:
         now = time.monotonic()
         if len(self._recent) == _MAX_CHANGES_PER_SECOND and now - self._recent[0] < 1:
-            raise Refusal("The table is busy with other taps. One moment…", ErrorCode.TOO_FAST)
+            message = "Too many requests arrived at once. Try again in a moment."
+            raise Refusal(message, ErrorCode.TOO_FAST)
         self._recent.append(now)
 
 

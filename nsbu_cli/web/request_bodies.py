@@ -73,7 +73,7 @@ def field_label(field: str) -> str:
 def _validation_refusal(error: ValidationError) -> Refusal:
     fault = error.errors(include_url=False, include_input=False)[0]
     if not fault["loc"]:
-        return Refusal("The table could not read that. Reload the page.", ErrorCode.BAD_REQUEST)
+        return Refusal("The server could not read that. Reload the page.", ErrorCode.BAD_REQUEST)
     field = str(fault["loc"][0])
     if fault["type"] == "extra_forbidden":
         return Refusal(

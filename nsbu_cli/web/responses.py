@@ -192,7 +192,7 @@ def _open_roll_payload(roll: OpenRoll) -> JsonObject:
     texts["damage_words"] = describe_damage_dice(result.record, own_dice)
     texts["outcome_words"] = describe_outcome(result)
     texts["verdict_words"] = describe_open_verdict(result)
-    closing = f"Paying closes your own {result.record.label} roll: you can spend no more on it."
+    closing = f"If you pay, you can no longer spend tokens on your own {result.record.label} roll."
     return roll_payload(result.record) | ways_out | texts | {"closing_words": closing}
 
 

@@ -89,9 +89,8 @@ class Api:
 
     async def perform_action(self, body: RequestBodyParser, request: Request) -> Response:
         if self._authenticate(request) != "player":
-            raise Refusal(
-                "This link only watches. Ask the GM for the players'.", ErrorCode.FORBIDDEN
-            )
+            message = "This link is only for watching. Ask the GM for the players' link."
+            raise Refusal(message, ErrorCode.FORBIDDEN)
         parsed, key = body.parse(await request.body()), request.headers.get("Idempotency-Key", "")
         response = _json_response(await self._player_requests.handle(parsed, key))
         with suppress(Refusal):  # The change is saved, even if the table is now unreadable.
@@ -198,7 +197,9 @@ def _with_security_headers(app: ASGIApp) -> ASGIApp:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_SECURITY_HEADERS)
                 if is_replaced := message["status"] == _STATUSES[ErrorCode.BODY_TOO_LARGE]:
-                    refusal = Refusal("That is too long for the table.", ErrorCode.BODY_TOO_LARGE)
+                    refusal = Refusal(
+                        "That is too long. Send something shorter.", ErrorCode.BODY_TOO_LARGE
+                    )
                     await _refusal_response(refusal)(scope, receive, send)
             if not is_replaced:
                 await send(message)
@@ -221,7 +222,8 @@ async def _handle_exception(_: Request, error: Exception) -> Response:
         and error.status_code == _STATUSES[ErrorCode.BODY_TOO_LARGE]
     ):
         return Response(status_code=error.status_code)
-    return _refusal_response(Refusal("The table does not know how to do that.", ErrorCode.NO_ROUTE))
+    message = "The server does not know that request. Reload the page."
+    return _refusal_response(Refusal(message, ErrorCode.NO_ROUTE))
 
 
 def _refusal_response(refusal: Refusal, status: int | None = None) -> Response:

@@ -142,8 +142,8 @@ def _lan_address(port: int, warn: Callable[[str], None]) -> str:
         warn("This computer is on no network, so only it can open these links.")
     elif others:
         warn(
-            f"This computer is also {format_list(others)}. If phones cannot reach {best}, "
-            f"start again with --lan --url http://{others[0]}:{port} for another code."
+            f"This computer is also at {format_list(others)}. If phones cannot reach {best}, "
+            f"start again with --lan --url http://{others[0]}:{port} to get a new QR code."
         )
     return best
 

@@ -28,7 +28,7 @@ def test_ask_calls_a_check_and_answer_rolls_it(table):
     roll = table.json("answer --faces 3,2")
     has(roll, character="Jen", dc=8, total=3, edge="disadvantage", note="over the wall")
     has(table.json("ask")["calls"][0], id=call["id"], passed=False)
-    assert "No roll is pending for anyone" in table.refused("answer")
+    assert "No check is waiting for anyone" in table.refused("answer")
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,7 @@ def test_in_flux_a_call_holds_the_difficulty(nsbu):
         ("ask sneak 8 --with nothing", "no effect"),
         ("ask jen and vic brawl vs krull", "one against one"),
         ("ask --dc 8", "which check"),
-        ("ask --cancel", "No roll is pending"),
+        ("ask --cancel", "No check is waiting"),
         ("turns start ask", "which check"),
         ("turns start wits --ask --secret", "cannot ask players"),
     ],

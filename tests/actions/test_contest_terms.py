@@ -124,9 +124,9 @@ def test_a_later_change_blocks_undo_after_its_file_is_renamed(pair):
     pair.do("track hp 9/9 -c bob; roll wits vs bob -c ann")
     (pair.folder / "bob.json").rename(pair.folder / "robert.json")
     pair.do("track hp -3 -c bob; track hp +3 -c bob")
-    assert "in the way" in pair.refused("undo -c ann")
+    assert "changed the same things. Undo that first." in pair.refused("undo -c ann")
 
 
 def test_undo_does_not_take_back_a_name_that_a_removed_hero_would_need(pair):
     pair.do("edit --name Zed -c ann; new-character Ann; remove Ann")
-    assert "in the way" in pair.refused("undo -c zed")
+    assert "changed the same things. Undo that first." in pair.refused("undo -c zed")

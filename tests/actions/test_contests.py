@@ -52,7 +52,7 @@ def test_a_copied_sheet_is_not_part_of_the_contest(duel, name):
     duel.json("award 5 -c krull")
     sheet = json.loads((duel.folder / "krull.json").read_bytes())
     (duel.folder / "twin.json").write_text(json.dumps(sheet | {"name": name}))
-    assert "no open roll" in duel.refused("spend-tokens 1 -c twin.json")
+    assert "no roll to spend on" in duel.refused("spend-tokens 1 -c twin.json")
     assert verdicts(duel) == [True, False]
 
 

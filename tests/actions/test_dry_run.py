@@ -59,7 +59,7 @@ def test_a_dry_run_gets_the_same_refusal_as_a_real_run(vic, asked):
 
 
 def test_too_few_faces_are_refused_when_nobody_can_be_asked(vic):
-    with pytest.raises(Refusal, match="ran out"):
+    with pytest.raises(Refusal, match="must still be rolled"):
         dry_run(request("roll", check=["dex"], faces=[4]), vic.folder, can_ask=False)
 
 

@@ -150,4 +150,4 @@ def test_a_refusal_still_reports_a_problem_with_the_table(blessed):
     (blessed.folder / "copy.json").write_bytes(
         Referee(blessed.folder).show("pip").path.read_bytes()
     )
-    assert "The first plays" in blessed.run("roll nonsense -c pip").err
+    assert "nsbu uses the first" in blessed.run("roll nonsense -c pip").err

@@ -119,8 +119,8 @@ def test_the_preview_plays_no_fight(party, requests_made):
     [
         ([], "", "no villains"),
         (["villain rat --away"], "", "forecast --who"),
-        (["villain Krull"], "", "hit points. Set that for Krull"),
-        (["villain Krull --hp 9"], "", "AC. Set that for Krull"),
+        (["villain Krull"], "", "needs the hit points of Krull"),
+        (["villain Krull --hp 9"], "", "needs the AC of Krull"),
         (["villain rat", "new-character Ana --rules flux"], "", "Ana plays flux"),
         (["villain rat", "away --who heroes"], "", "no heroes"),
         (["villain rat"], "--who brann", "only villains"),

@@ -116,6 +116,7 @@ def test_a_hero_whose_name_is_an_emoji_is_called(nsbu, line):
 @pytest.mark.parametrize("command", ["ask", "roll"])
 def test_a_hero_of_another_game_is_not_silently_left_out(nsbu, command):
     nsbu.do("new-character 💥 --rules 5e; new-character Rook --rules flux")
-    assert "Left out, with no check 'tough': 💥." in nsbu.run(f"{command} all tough 8").err
+    warnings = nsbu.run(f"{command} all tough 8").err
+    assert "💥 has no check named 'tough', and was left out." in warnings
     nsbu.do("away 💥")
-    assert "Left out" not in nsbu.run(f"{command} all tough 8").err
+    assert "left out" not in nsbu.run(f"{command} all tough 8").err

@@ -77,7 +77,7 @@ def test_a_bare_reveal_is_for_the_latest_secret(vic):
 
 @pytest.mark.parametrize("line", ["secret the mole", "the mole --secret", "Secret: the mole"])
 def test_a_secret_note_is_for_the_log_alone(vic, served, line):
-    assert "secret" in vic.text(f"note {line}")
+    assert "Secret note saved" in vic.text(f"note {line}")
     vic.do("undo; redo")
     assert "note: the mole (secret)" in vic.text("log")
     assert "mole" not in seen(vic) + json.dumps(served.table())

@@ -41,7 +41,7 @@ def test_the_interview_starts_from_the_tables_game(nsbu):
 
 
 def test_a_session_cannot_be_ended_twice(pair):
-    assert "Still in their session: Bob" in pair.text("end-session")
+    assert "The session has not ended for Bob" in pair.text("end-session")
     assert "already ended for Ann" in pair.refused("end-session")
     ended = pair.do("roll wits -c bob; award 1 --all; end-session --all")
     assert ([sheet["name"] for sheet in ended["characters"]], ended["still_playing"]) == (

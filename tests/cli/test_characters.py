@@ -122,7 +122,7 @@ def test_the_interview_asks_again_for_a_game_that_takes_the_options(nsbu):
 
 
 def test_an_unfinished_interview_saves_nothing(nsbu):
-    assert "Nothing was saved" in nsbu.refused("new-character", typed="Mara\n")
+    assert "nothing was saved" in nsbu.refused("new-character", typed="Mara\n")
     assert "put the name" in nsbu.refused("new-character --json", 2)
 
 

@@ -67,6 +67,15 @@ def table(nsbu):
             "Pip casts Bless on Ada: Pip gains Concentrating (lasts 1 minute);"
             " Ada gains Bless (lasts 1 minute)",
         ),
+        ("ada is prone", 'Gives Ada "Prone"'),
+        (
+            "ada hp -7 and is prone",
+            'Changes hp by -7 for Ada: hp 20/20 → 13/20; then gives Ada "Prone"',
+        ),
+        (
+            "ada is prone then pip drinks a healing potion",
+            'Gives Ada "Prone"; then Pip drinks a Potion of Healing',
+        ),
         ("quit", "Leaves the table"),
     ],
 )
@@ -106,12 +115,20 @@ def test_a_groups_preview_needs_no_rolls_and_matches_a_full_dry_run(nsbu, monkey
 def test_a_groups_preview_checks_real_faces(nsbu):
     nsbu.do("new-character Wyn --like wizard; villain goblin --count 2")
     [refused] = nsbu.play("explain wyn casts fireball on goblins --faces 3,4,5")
-    assert "Too many faces" in refused["error"]
+    assert "too many numbers" in refused["error"]
 
 
 def test_a_preview_says_whose_turn_ends_a_condition(table):
     heard = table.json(["explain", "pip is poisoned until the end of ada's next turn"])["heard"]
     assert heard.startswith('Gives Pip "Poisoned" until the end of Ada\'s next turn:')
+
+
+def test_a_preview_says_that_a_clock_will_be_hidden(table):
+    table.do("track alarm 2/6 --table")
+    assert (
+        table.json(["explain", "alarm secret"])["heard"]
+        == "Hides alarm from the players: alarm 2/6"
+    )
 
 
 def test_an_effect_that_changes_is_not_described_as_gained(table):

@@ -49,7 +49,7 @@ def test_a_settled_contest_lists_who_wins(say):
     [("tail --vs brann", "2 legendary actions"), ("detect", "2"), ("wing --vs brann", "1")],
 )
 def test_a_legendary_action_says_how_many_are_left(say, nsbu, action, left):
-    assert nsbu.run(f"legendary {action} -c dragon").err.count(f"Dragon has {left} ") == 1
+    assert nsbu.run(f"legendary {action} -c dragon").out.count(f"Dragon has {left} ") == 1
     assert "legendary" not in str(nsbu.run("roll tail vs brann -c dragon"))
 
 
@@ -93,7 +93,7 @@ def test_a_new_clock_is_told_from_a_changed_one(say):
 
 
 def test_a_preview_has_a_singular_subject_for_several_heroes(say):
-    assert "each gains Poisoned" in say("explain gain poisoned --who pip,brann")
+    assert "each gains Poisoned" in say("explain gain poisoned --rounds 2 --who pip,brann")
     assert "each" not in say("explain award 1 --who pip,brann")
 
 

@@ -19,7 +19,7 @@ def test_a_fair_dc_is_nearest_to_a_d20s_chance(nsbu, dc):
         chart = nsbu.json(f"odds stealth --dc 1..40 -c {row['character']}")["rows"]
         gaps = {r["dc"]: abs(Fraction(r["chance"]) - Fraction(24 - dc, 20)) for r in chart}
         assert gaps[row["fair_dc"]] == min(gaps.values())
-    assert f"Fair DC {rows[0]['fair_dc']}:" in nsbu.text(f"odds stealth --dc {dc} --all")
+    assert f"The fair DC is {rows[0]['fair_dc']}," in nsbu.text(f"odds stealth --dc {dc} --all")
     assert nsbu.play(f"everyone odds stealth {dc}")[0]["rows"] == rows
 
 

@@ -74,10 +74,10 @@ def test_signed_terms_from_a_shell(vic):
         ("stealth past the guards", "after the DC"),
         ("stealth 15 d4", "after 'd4'"),
         ("dex svae 15", "Did you mean save?"),
-        ("stealth 15 dc 12", "second DC"),
+        ("stealth 15 dc 12", "already has a DC"),
         ("rook fight +3", "a bonus or a difficulty?"),
         ("1d20 adv", "2d20kh"),
-        ("1d6!>4", "not dice"),
+        ("1d6!>4", "does not understand the dice"),
     ],
 )
 def test_likely_typos_are_refused(table, line, cause):

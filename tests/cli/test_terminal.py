@@ -47,7 +47,7 @@ def test_a_scene_in_play(nsbu):
     play.answers(PROMPT, "stealth 20 --faces 10").sees(
         "FAIL", "4 tokens: blow up to a d20, then 65% to pass"
     )
-    play.answers(PROMPT, "1").answers("Face of the d20", "8").sees("BLOWS UP!", "PASS")
+    play.answers(PROMPT, "1").answers("Number on the d20", "8").sees("BLOWS UP!", "PASS")
     has(nsbu.json("show"), tokens=0)
     play.answers(PROMPT, "stelth").sees("1  stealth", PROMPT).child.sendintr()
     play.answers(PROMPT, "undo").sees("Undid spend-tokens", "dex d20 → d12")
@@ -60,8 +60,8 @@ def test_play_sees_what_another_terminal_does(vic):
     play = Terminal("play").answers(PROMPT, "dex 2 --faces 1").sees("2 tokens: pass")
     vic.json("roll str --dc 3 --faces 1")
     play.answers(PROMPT, "1").sees("That roll has changed")
-    play.answers(PROMPT, "dex --manual").sees("Face of the d4").child.sendintr()
-    play.sees("Nothing was saved", PROMPT).child.sendeof()
+    play.answers(PROMPT, "dex --manual").sees("Number on the d4").child.sendintr()
+    play.sees("nothing was saved", PROMPT).child.sendeof()
     assert play.status() == 0
     has(vic.json("show"), tokens=6)
 
@@ -85,7 +85,7 @@ def test_faces_that_run_out_are_asked_for(vic):
 
 
 def test_an_answer_about_a_sheet_that_changed_meanwhile_is_not_saved(vic):
-    asking = Terminal("roll dex --dc 9 --manual").sees("Face of the d4")
+    asking = Terminal("roll dex --dc 9 --manual").sees("Number on the d4")
     vic.json("edit --die dex=d20")
     asking.child.sendline("3")
     assert asking.sees("changed while nsbu waited").status() == 1
@@ -120,8 +120,8 @@ def test_end_session_offers_purchases_before_tokens_are_lost(nsbu):
     before = nsbu.files()
 
     def shop():
-        ending = Terminal("end-session").answers("Buy what?", "Lore").answers("price", "9")
-        ending.answers("price", "3").answers("kind", "skill").answers("Buy what?", "")
+        ending = Terminal("end-session").answers("What to buy", "Lore").answers("costs", "9")
+        ending.answers("costs", "3").answers("Kind", "skill").answers("What to buy", "")
         return ending.sees("2 tokens will be lost")
 
     interrupted = shop()
@@ -134,8 +134,8 @@ def test_end_session_offers_purchases_before_tokens_are_lost(nsbu):
 @pytest.mark.parametrize("command", ["end-session", "buy"])
 def test_a_purchase_is_asked_what_it_does(nsbu, command):
     nsbu.seat("Rook", rules="flux", tokens=3)
-    asking = Terminal(command).answers("Buy what?", "Medkit").answers("price", "3")
-    asking.answers("kind", "tool").answers("What does it do", "+2 on juggling")
+    asking = Terminal(command).answers("What to buy", "Medkit").answers("costs", "3")
+    asking.answers("Kind", "tool").answers("What does it do", "+2 on juggling")
     asking.sees("no check").answers("What does it do", "+2 on med")
     assert (asking if command == "buy" else asking.answers("[y]", "")).status() == 0
     has(nsbu.json("show")["effects"][0], name="Medkit", kind="tool", does=["bonus 2"], on=["med"])
@@ -144,10 +144,10 @@ def test_a_purchase_is_asked_what_it_does(nsbu, command):
 def test_the_shop_accepts_a_purchase_in_natural_phrasing(nsbu):
     nsbu.seat("Doc", rules="flux", tokens=3)
     nsbu.seat("Nyx", rules="flux")
-    shop = Terminal("end-session doc").answers("Buy what?", "nyx buys Rope for 1 token")
-    shop.sees("Doc is buying").answers("Buy what?", "quit").sees("That is a command")
-    shop.answers("Buy what?", "doc buys Field Surgeon for 3 tokens")
-    assert shop.answers("kind", "skill").answers("[y]", "").status() == 0
+    shop = Terminal("end-session doc").answers("What to buy", "nyx buys Rope for 1 token")
+    shop.sees("Doc is buying").answers("What to buy", "quit").sees("That is a command")
+    shop.answers("What to buy", "doc buys Field Surgeon for 3 tokens")
+    assert shop.answers("Kind", "skill").answers("[y]", "").status() == 0
     has(nsbu.json("show doc")["purchases"][0], name="Field Surgeon", cost=3)
 
 

@@ -90,7 +90,7 @@ def test_invalid_notation_is_refused_before_any_die_is_rolled(typed):
     [
         ("1001d6", "1,000 dice"),
         ("1d0", "0-sided"),
-        ("4d6mi<2", "plain number"),
+        ("4d6mi<2", "Put a number after mi"),
         ("1//0", "zero"),
         ("1%0.0", "zero"),
         ("1" + "/(.9%.3)" * 24, "zero"),
@@ -130,7 +130,7 @@ def test_a_bare_pool_compared_with_a_face_is_refused(typed, counting, summing, t
 
 
 def test_no_spelling_is_offered_for_broken_dice():
-    assert "not dice" in str(refusal_of("(3d10>=7"))
+    assert "does not understand the dice" in str(refusal_of("(3d10>=7"))
 
 
 @pytest.mark.parametrize("typed", ["d1>=1", "2d1>=2", "2d1>0", "2d1kh>=1", "2d1+1>=1", "2d1>1d1"])
@@ -150,9 +150,10 @@ def test_a_seed_repeats_a_roll(nsbu):
 
 
 def test_real_dice_must_fit(nsbu):
-    assert "a d6 is still to roll" in nsbu.refused("dice 1d6! --faces 6")
-    assert "left over" in nsbu.refused("dice 1d6 --faces 6,1")
-    assert "no face 7" in nsbu.refused("dice 1d6 --faces 7")
+    assert "A d6 must still be rolled" in nsbu.refused("dice 1d6! --faces 6")
+    assert "too many numbers, and 1 was not used" in nsbu.refused("dice 1d6 --faces 6,1")
+    assert "1 and 2 were not used" in nsbu.refused("dice 1d6 --faces 6,1,2")
+    assert "cannot show 7" in nsbu.refused("dice 1d6 --faces 7")
 
 
 def test_real_dice_are_asked_for_one_by_one(nsbu):

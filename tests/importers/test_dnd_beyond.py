@@ -298,9 +298,9 @@ def test_bonuses(nsbu, case):
     [
         (strong(10, mod("bonus", "stealth", 5, restriction="in dim light")), "in dim light"),
         (strong(10, mod("bonus", "stealth", dice={"diceString": "1d4"})), "1d4"),
-        (strong(10, mod("bonus", "stealth")), "cannot tell its size"),
+        (strong(10, mod("bonus", "stealth")), "cannot tell how much it adds"),
         (strong(10, mod("novelty", "stealth", 3)), "novelty"),
-        (strong(10, mod("bonus", "stealth", 3, bonusTypes=[9])), "cannot tell its size"),
+        (strong(10, mod("bonus", "stealth", 3, bonusTypes=[9])), "cannot tell how much it adds"),
         (strong(10, mod("expertise", "stealth", restriction="on stone")), "on stone"),
         (beyond(characterValues=edits((24, "5", "lots"))), "lots"),
     ],

@@ -479,7 +479,7 @@ def test_an_attack(document, expected):
 @table(
     {
         "an odd formula": (hero(weapon(base=formula("1d6 * 2"))), "'1d6 * 2"),
-        "dice to hit": (hero(weapon(), bonuses={"mwak": {"attack": "1d4"}}), "all of its kind"),
+        "dice to hit": (hero(weapon(), bonuses={"mwak": {"attack": "1d4"}}), "all such attacks"),
         "too many dice": (hero(weapon(base=dice(101, 6))), "at most 100 dice"),
         "too high a bonus": (hero(weapon(uses=[attack(bonus="500")])), "its bonus"),
         "an odd enchantment": (
@@ -516,7 +516,10 @@ def test_an_attack_that_is_left_out(document, expected):
             ("1d10", "one ray or beam"),
         ),
         "a choice": (hero(spell(attack(dice(3, 8, "acid", "cold")))), ("3d8", "has no type")),
-        "raised dice": (hero(weapon(base=formula("2d6min3"))), ("2d6+3", "plain dice")),
+        "raised dice": (
+            hero(weapon(base=formula("2d6min3"))),
+            ("2d6+3", "without its dice's minimums"),
+        ),
         "a feature": (
             hero(weapon(base=dice(1, 8)), thing("Dueling", "feat")),
             ("1d8+3", "Dueling"),

@@ -64,7 +64,7 @@ def checks_to_set(advice):
     """Return the checks in the suggested command, and those named in the sentence before it."""
     advice = advice.partition("Warning: The import left out")[0]
     assert len(advice.partition("Try: ")[2]) < 70
-    reach = "".join(re.findall(r"It reaches (.*)\.", advice))
+    reach = "".join(re.findall(r"This affects (.*)\.", advice))
     reach = reach.replace("every save", ", ".join(SAVES)).replace("every skill", ", ".join(SKILLS))
     named = set(re.findall(r"[a-z-]+", reach)) - {"and"}
     return named | set(re.findall(r"--bonus ([a-z-]+)=N", advice))

@@ -119,7 +119,7 @@ def endless_pdf():
         (lambda: pdf(FILLED, password="pw"), "needs a password"),
         (lambda: pdf(FILLED, password="pw", cipher="AES-256"), "needs a password"),
         (lambda: pdf(FILLED | {f"Box {n}": "" for n in range(10_000)}), "far more"),
-        (lambda: pdf({"Income": "12"}), "no character sheet that nsbu knows"),
+        (lambda: pdf({"Income": "12"}), "not a character sheet that nsbu can read"),
         (lambda: pdf(dict.fromkeys(FILLED, "")), "not filled in"),
         (lambda: pdf(FILLED)[:900], "damaged"),
         (endless_pdf, "far more"),

@@ -72,9 +72,15 @@ def test_each_layout_gives_its_numbers(form):
 @pytest.mark.parametrize(
     ("boxes", "cause"),
     [
-        ({f"Text{n}": str(n % 20) for n in range(1, 93)}, "no character sheet that nsbu knows"),
-        ({f"Text{n}": "10" for n in range(1, 93)}, "no character sheet that nsbu knows"),
-        (dict(zip(FORMS["2024"][1:], filled("2024").values(), strict=False)), "no character sheet"),
+        (
+            {f"Text{n}": str(n % 20) for n in range(1, 93)},
+            "not a character sheet that nsbu can read",
+        ),
+        ({f"Text{n}": "10" for n in range(1, 93)}, "not a character sheet that nsbu can read"),
+        (
+            dict(zip(FORMS["2024"][1:], filled("2024").values(), strict=False)),
+            "not a character sheet",
+        ),
         (
             {name: "" if "score" in name else "-5" for name in FORMS["self-calculating"]},
             "not filled",
@@ -129,7 +135,7 @@ def test_hit_points_ac_and_attacks_are_imported_where_unambiguous(nsbu):
     }
     has(nsbu.json("show"), attacks=attacks, counters={"hp": {"value": 31, "max": 31}})
     assert "'Net' and 'Flame Tongue': it needs a plain bonus" in doubts
-    assert "'Odd Flame': the sheet does not say" in doubts
+    assert "'Odd Flame': the sheet does not give both" in doubts
     assert "'Stealth': it needs a name of its own.\nTry: nsbu edit --attack" in doubts
     assert ("'16 (18)'" in doubts, "edit --ac N\n" in doubts) == (True, True)
 
@@ -184,7 +190,7 @@ def test_the_line_for_an_unknown_layout_has_no_guess_in_it(nsbu):
 
 def test_a_numbered_form_with_three_unlikely_numbers_is_refused():
     boxes = filled("2024") | dict.fromkeys(numbered(70, 71, 72), "40")
-    with pytest.raises(Refusal, match="no character sheet"):
+    with pytest.raises(Refusal, match="not a character sheet"):
         read_form_fields(list(boxes.items()))
 
 
@@ -219,7 +225,7 @@ def test_an_update_changes_nothing_for_a_box_with_no_number(nsbu):
     blanks = {"Stealth": "", "Arcana": "?", "WIS": "", "WISmod": "", "DEX": "20", "DEXmod": "+5"}
     save(nsbu, pdf(filled("2014") | blanks))
     told = nsbu.text("import export.json --update")
-    assert ("Kept wis, stealth and arcana" in told, "blank" in told) == (True, False)
+    assert ("current bonus for wis, stealth and arcana" in told, "blank" in told) == (True, False)
     assert nsbu.json("show")["bonuses"] == BONUSES | {"dex": 5, "stealth": BONUSES["stealth"] + 1}
 
 

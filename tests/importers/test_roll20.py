@@ -130,7 +130,7 @@ def test_magic_and_a_second_damage_are_added(nsbu, written, parts, damage):
         (with_a_sword("1d8+3 Slashing + @{level}d6 Fire"), "'@{level}d6 Fire'"),
         (with_a_sword("1d8+3 Slashing + 1d10+3 Slashing", dmg2attr="@{strength_mod}"), "1d10+3"),
         (with_a_sword("1d8+3 Slashing + 2d6 Poison", saveflag="{{save=1}}"), "'2d6 Poison'"),
-        (with_a_sword("1d8+3", atkcritrange=19), "critical from '19'"),
+        (with_a_sword("1d8+3", atkcritrange=19), "critical range of 'Sword' (from '19')"),
         (with_a_sword("1d8+3", {"global_attack_mod": "[[1d4[Bless]]]"}), "each attack roll"),
         (with_a_sword("1d8+3", {"global_damage_mod_roll": "2[Rage]"}), "'2[Rage]'"),
     ],

@@ -36,7 +36,7 @@ def test_an_effect_says_whom_it_is_for(crew):
     crew.play("gain Pep does tokens 1 for ally", "gain Rally --does 'tokens 1' --for everyone")
     assert "Say who with --for: Liv" in crew.refused("invoke pep")
     assert "name nobody" in crew.refused("invoke rally --for liv")
-    assert "for others" in crew.refused("roll wits --with rally")
+    assert "affects others" in crew.refused("roll wits --with rally")
     assert "gives tokens or heals" in crew.refused("gain Aim --does 'bonus 1' --for ally")
     crew.do("roll wits 9 --faces 1 -c liv; invoke pep --for liv -c jack; invoke rally -c jack")
     assert tokens(crew) == [0, 5, 3]
@@ -49,7 +49,7 @@ def test_inspiring(crew):
     assert "invoke inspiring --for WHO" in crew.text("verdict 1")
     crew.do("invoke inspiring --for liv")
     assert tokens(crew) == [0, 4, 1]
-    assert "no open roll" in crew.refused("invoke inspiring --for liv")
+    assert "no roll that can still be changed" in crew.refused("invoke inspiring --for liv")
 
 
 def test_nerves_of_steel(crew):
@@ -77,7 +77,7 @@ def test_each_step_of_the_ladder_is_bought_after_the_last(crew):
     crew.do("award 9; buy Trained --on hot")
     assert "builds on Trained in drive" in crew.refused("buy Studied --on drive")
     assert "builds on Studied" in crew.refused("buy Mastery --on hot")
-    assert "only a name" not in crew.text("buy Studied --on hot") + crew.text("effects")
+    assert "has no effect yet" not in crew.text("buy Studied --on hot") + crew.text("effects")
     sheet = crew.do("buy Mastery --on hot; gain Mastery --on wits")
     assert [(each["name"], *each["on"]) for each in sheet["effects"]] == [
         ("Mastery", "hot"),
@@ -105,7 +105,7 @@ def test_turbo_tokens(crew):
     crew.do("gain 'Turbo Tokens'; gain 'Max Roll'; roll drive 9 --faces 1")
     assert "Max Roll" not in crew.text("invoke turbo tokens")
     assert tokens(crew) == [0, 4 + 1 + 6, 0]
-    assert "no open roll" in crew.refused("spend-tokens 1")
+    assert "no roll that can still be changed" in crew.refused("spend-tokens 1")
 
 
 def test_a_failure_is_tried_again_on_another_die_and_harm_follows_the_check(crew):

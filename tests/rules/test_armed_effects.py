@@ -106,6 +106,9 @@ def test_a_note_at_the_scenes_end_counts_its_use(jack):
     has(jack.do("end-scene; roll hot --faces 1; end-scene")["characters"][0], tokens=4)
 
 
-@pytest.mark.parametrize("mix", ["--does dc-2 --when scene-end", "--does dis --when pass"])
-def test_a_term_that_could_do_nothing_at_its_trigger_is_refused(jack, mix):
-    assert "too late" in jack.refused(f"gain Dud {mix}")
+@pytest.mark.parametrize(
+    ("mix", "cause"),
+    [("dc-2 --when scene-end", "there is no roll"), ("dis --when pass", "already decided")],
+)
+def test_a_term_that_could_do_nothing_at_its_trigger_is_refused(jack, mix, cause):
+    assert cause in jack.refused(f"gain Dud --does {mix}")

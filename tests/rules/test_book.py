@@ -199,7 +199,7 @@ def test_options_other_than_stats_keep_the_books_stats(nsbu):
         ("villain 'Orc Chief' --hp 9", "Orc Chief has no AC. Nearest in the book: Orc."),
         ("villain naga --ac 9", "no hp. Nearest in the book: Spirit Naga or Guardian Naga."),
         ("villain Al", "Al has no hp or AC. The book has no such monster."),
-        ("villain orc --rules flux", "The book's Orc is for 5e, so this one has none"),
+        ("villain orc --rules flux", "Orc is for 5e, so its statistics were not used"),
     ],
 )
 def test_a_character_without_stats_gets_a_notice(nsbu, line, said):
@@ -217,7 +217,7 @@ def test_outside_5e(nsbu):
     nsbu.json("new-character Jack --rules classic")
     has(nsbu.json("villain troll"), rules="classic", counters={})
     for line in ("villain Grik --like goblin", "new-character Pip --like rogue"):
-        assert "plays 5e, not classic" in nsbu.refused(line)
+        assert "is for 5e, not classic" in nsbu.refused(line)
         has(nsbu.json(f"{line} --rules 5e"), rules="5e")
     has(nsbu.json("villain 'troll 2' --rules 5e"), from_book="Troll")
     assert "book" not in nsbu.refused("villain Goon --like nobody --rules classic")
@@ -229,7 +229,7 @@ def test_outside_5e(nsbu):
         ("villain Grik --like gobiln", "Nearest in the book: Goblin."),
         ("new-character Pip --like rouge", "Nearest in the book: Rogue."),
         ("new-character Pip --like paladin", "no character 'paladin'. The book has none either."),
-        ("new-character Pip --like goblin", "The book's Goblin is a monster."),
+        ("new-character Pip --like goblin", "The built-in Goblin is a monster."),
         ("new-character Pip --like rogue --skills a,b", "custom skill list"),
         ("villain goblin --count 51", "from 1 to 50"),
         ("book owlbare", "Nearest in the book: Owlbear"),
@@ -336,7 +336,7 @@ def test_a_character_of_that_name_comes_before_a_ready_hero(nsbu):
 def test_new_scores_warn_of_the_attacks_that_stayed(nsbu):
     made = Referee().new_character("Pip", like="rogue", scores=[8, 20, 14, 12, 10, 13])
     assert made.sheet.all_bonuses["stealth"] == 9
-    assert "did not update rapier and shortbow" in made.warnings[0]
+    assert "did not change rapier and shortbow" in made.warnings[0]
 
 
 def test_a_guest_picks_a_ready_hero(nsbu):

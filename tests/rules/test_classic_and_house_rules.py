@@ -39,7 +39,7 @@ def test_a_friend_pays_by_their_own_injury(nsbu, roller, payer, price):
     assert f"nsbu spend-tokens {price} --from pal -c kim" in nsbu.text("spend-tokens --from pal")
     has(nsbu.json("spend-tokens pass --from pal"), spent=price, paid_by="Pal", tokens=0)
     has(nsbu.json("show -c pal"), tokens=9 - price)
-    assert "no open roll" in nsbu.refused("spend-tokens 2 -c pal")
+    assert "no roll to spend on" in nsbu.refused("spend-tokens 2 -c pal")
     assert "own roll" in nsbu.refused("spend-tokens 2 --from kim")
 
 

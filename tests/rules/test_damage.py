@@ -48,7 +48,9 @@ def test_extra_damage_has_the_first_type_unless_it_names_one(table):
 
 
 def test_bare_dice_are_a_bonus_to_hit_and_the_reply_says_so(table):
-    assert "count to hit" in table.text("roll longsword vs ogre +2d6 --seed 1 -c brann")
+    assert "count towards the attack roll" in table.text(
+        "roll longsword vs ogre +2d6 --seed 1 -c brann"
+    )
     assert table.json("verdict hit")["damage"] in (6, 10)
 
 
@@ -160,7 +162,7 @@ def test_hit_dice_heal_with_the_con_bonus_and_run_out(table):
     table.play("new fighter Tam", "tam takes 25")
     [sheet] = table.play("tam spends 2 hit dice faces 3,6")
     has(sheet["counters"], hp={"value": 16, "max": 28}, **{"hit-dice": {"value": 1, "max": 3}})
-    assert "down to 1" in table.refused("rest tam --short --hit-dice 2")
+    assert "has only 1 hit die left" in table.refused("rest tam --short --hit-dice 2")
     assert "no hit die" in table.refused("rest brann --short --hit-dice 1")
 
 

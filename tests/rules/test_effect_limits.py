@@ -77,7 +77,7 @@ def test_a_failure_by_choice_uses_up_only_effects_that_reward_it(nsbu):
 )
 def test_an_automatic_effect_cannot_be_invoked(jack, terms):
     jack.json(f"gain Boon {terms}")
-    assert "needs no invoking" in jack.refused("invoke boon")
+    assert "applies automatically" in jack.refused("invoke boon")
 
 
 def test_a_scene_end_effect_written_by_hand_cannot_be_invoked_on_a_roll(jack):

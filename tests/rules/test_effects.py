@@ -222,7 +222,7 @@ def test_uses_come_back_with_the_session_and_with_undo(nsbu):
 def test_a_suite_opens_is_announced_and_is_shared(nsbu):
     nsbu.seat("Kim", rules="classic", tokens=13, dice={"hot": 6})
     nsbu.seat("Jack", rules="classic", tokens=9)
-    assert "Not there yet: Jack" in nsbu.refused("buy 'La Familia: Tokens' -c kim")
+    assert "Jack does not have one yet" in nsbu.refused("buy 'La Familia: Tokens' -c kim")
     has(
         nsbu.json("roll wits --faces 4,1 -c jack"),
         suites_opened=["La Familia", "Criminal Conspiracy"],

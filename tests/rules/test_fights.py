@@ -349,7 +349,7 @@ def test_no_call_names_a_target_who_is_away(fight):
 
 def test_a_death_save_that_nobody_could_roll_is_not_called(fight):
     fight.do("track hp 0; stabilize")
-    assert "settled" in fight.refused("ask death-save")
+    assert "needs no more death saves" in fight.refused("ask death-save")
 
 
 def test_naming_the_proficiencies_does_not_cost_a_sheet_its_level(nsbu):
@@ -378,7 +378,7 @@ def test_damage_is_never_negative_and_may_be_very_large(fight):
 
 def test_no_tokens_are_spent_on_the_death_save_of_one_who_is_healed(fight):
     fight.do("track hp 0; roll death-save --faces 19; track hp 5")
-    assert "no open roll" in fight.refused("spend-tokens 2")
+    assert "no roll that can still be changed" in fight.refused("spend-tokens 2")
     assert (hp(fight), saves(fight)) == (5, (0, 0))
 
 

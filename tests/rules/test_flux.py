@@ -90,7 +90,7 @@ def test_choosing_to_fail(nsbu):
         stress=1,
         tokens=4,
     )
-    assert "no open roll" in nsbu.refused("spend-tokens 1")
+    assert "no roll that can still be changed" in nsbu.refused("spend-tokens 1")
     has(nsbu.json("fail tough --harmless"), stress=1, tokens=5)
 
 

@@ -370,7 +370,7 @@ def test_players_see_damage_that_follows_secret_death_saves(fight):
 
 def test_a_death_save_takes_no_verdict_after_healing(fight):
     fight.do("track hp 0; roll death-save --faces 5; track hp +3")
-    assert "no open roll" in fight.refused("verdict pass")
+    assert "no roll that can still be changed" in fight.refused("verdict pass")
     assert vitals(fight) == (3, 0, 0, False)
 
 

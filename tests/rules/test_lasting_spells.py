@@ -36,7 +36,7 @@ def test_a_spell_that_the_gm_resolves_still_takes_concentration(fight):
 def test_a_save_that_was_not_made_is_offered_again_and_then_named(fight):
     fight.play("turns start order brann,wyn,mage", "wyn casts haste", "wyn takes 2")
     assert [each["cause"] for each in fight.json("next")["follow_ups"]] == ["Concentrating"]
-    assert "did not make the save for Concentrating" in fight.run("roll dex -c wyn").err
+    assert "did not roll the save for Concentrating" in fight.run("roll dex -c wyn").err
     assert "follow_ups" not in fight.json("next")
 
 

@@ -60,8 +60,10 @@ def test_a_group_spends_each_members_use(nsbu, seat):
 )
 def test_the_cost_of_a_legendary_action(nsbu, seat, line, left):
     seat("adult red dragon")
-    nsbu.do(f"{line} --vs brann -c boss")
+    result = nsbu.run(f"{line} --vs brann -c boss")
     assert sheet(nsbu).features.legendary_actions_left == left
+    assert (result.status, result.err) == (0, "")
+    assert result.out.count(f"\nBoss has {left} legendary action") == (left < 3)
     nsbu.do("undo")
     assert sheet(nsbu).features.legendary_actions_left == 3
 

@@ -75,7 +75,7 @@ def test_amending_keeps_the_faces(failed):
 )
 def test_a_change_closes_the_roll(failed, line):
     failed.json(line)
-    assert "no open roll" in failed.refused("verdict pass")
+    assert "no roll that can still be changed" in failed.refused("verdict pass")
 
 
 def test_an_award_or_a_rename_leaves_the_roll_open(failed):
@@ -86,9 +86,9 @@ def test_an_award_or_a_rename_leaves_the_roll_open(failed):
 
 def test_a_hand_edit_closes_the_roll_for_good(failed):
     failed.hand_edit("vic.json", tokens=20)
-    assert "an edit to the sheet closed it" in failed.refused("spend-tokens 2")
+    assert "The sheet has changed since the last roll" in failed.refused("spend-tokens 2")
     failed.json("award 1")
-    assert "no open roll" in failed.refused("spend-tokens 2")
+    assert "no roll that can still be changed" in failed.refused("spend-tokens 2")
 
 
 def test_reformatting_the_sheet_leaves_the_roll_open(failed):
@@ -99,7 +99,7 @@ def test_reformatting_the_sheet_leaves_the_roll_open(failed):
 @pytest.mark.parametrize("damage", ["x", {"check": "dex"}, {"check": "nope", "chain": [[7, 7]]}])
 def test_a_damaged_open_roll_only_closes(failed, damage):
     failed.hand_edit("vic.json", open_roll=damage)
-    assert "no open roll" in failed.refused("spend-tokens 2")
+    assert "no roll that can still be changed" in failed.refused("spend-tokens 2")
     has(failed.json("roll dex --faces 1"), tokens=21)
 
 

@@ -119,7 +119,7 @@ def test_a_refusal_suggests_the_step_that_resolves_it(nsbu, setup, action, code,
         ("reroll", "does-not-apply", "rerolls"),
         ("top-face", "does-not-apply", "acts on the dice"),
         ("'foe-rolls wis'", "does-not-apply", "contest"),
-        ("'tokens 1' --for ally", "does-not-apply", "for others"),
+        ("'tokens 1' --for ally", "does-not-apply", "affects others"),
         ("'bonus 1' --when after-blow-up", "does-not-apply", "Trick"),
     ],
 )

@@ -121,7 +121,7 @@ def test_a_friend_pays_at_their_best_discount(nsbu):
 
 def test_a_spend_to_pass_may_count_on_one_point_from_the_next_die(flux):
     flux.do("roll hot --dc 9 --faces 6")
-    assert "cannot get there alone" in flux.refused("spend-tokens pass")
+    assert "cannot raise this die far enough" in flux.refused("spend-tokens pass")
     has(flux.do("verdict 8; spend-tokens pass --faces 1"), spent=2, passed=True)
 
 

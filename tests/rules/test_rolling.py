@@ -53,11 +53,11 @@ def test_check_names(vic, typed, check):
         ("per", 1, "perception, performance or persuasion"),
         ("stelth", 1, "Did you mean stealth?"),
         ("'[/x]'", 1, "'[/x]'"),
-        ("dex --faces 5", 1, "d4 has no face 5"),
-        ("dex --faces 0", 1, "d4 has no face 0"),
-        ("dex --faces 4", 1, "a d6 is still to roll"),
-        ("dex --faces 2,3", 1, "3 left over"),
-        ("dex --adv --faces 2", 1, "a d4 is still to roll"),
+        ("dex --faces 5", 1, "d4 cannot show 5"),
+        ("dex --faces 0", 1, "d4 cannot show 0"),
+        ("dex --faces 4", 1, "A d6 must still be rolled"),
+        ("dex --faces 2,3", 1, "3 was not used"),
+        ("dex --adv --faces 2", 1, "A d4 must still be rolled"),
         ("dex --dc 201", 1, "-100 to 200"),
         ("dex --bonus 60 --bonus 60", 1, "-100 to 100"),
         ("dex --bonus 6d4 --bonus 5d4", 1, "at most 10 extra dice"),
@@ -66,7 +66,7 @@ def test_check_names(vic, typed, check):
         ("dex --harmless", 1, "no harm"),
         ("dex --faces x", 2, "4,6,5"),
         ("dex --bonus lots", 2, "1d4"),
-        ("dex 12 --dc 15", 2, "second DC"),
+        ("dex 12 --dc 15", 2, "already has a DC"),
         ("dex --faces 1 --all", 2, "for a group"),
         ("dex --faces 1 --bonus 1d4", 2, "extra dice"),
         ("dex --faces 1 --seed 1", 2, "--seed"),
@@ -116,7 +116,7 @@ def test_a_seed_repeats_the_dice(vic):
 
 
 def test_manual_faces_can_be_piped_and_a_bad_one_is_asked_again(vic):
-    assert "Nothing was saved" in vic.refused("roll dex --manual", typed="4\n")
+    assert "nothing was saved" in vic.refused("roll dex --manual", typed="4\n")
     assert "4 + 2 = 6" in vic.text("roll dex --manual", typed="4\n9\nx\n2\n")
 
 

@@ -83,7 +83,7 @@ def test_double_explosion_doubles_tokens_once_after_two_blow_ups(crew):
     assert "blown up twice" in crew.refused("invoke double explosion")
     assert "nsbu invoke diesel" in crew.text("roll tech --faces 4,6,1")
     has(crew.json("invoke double explosion"), tokens=10)
-    assert "no open roll" in crew.refused("invoke double explosion")
+    assert "no roll that can still be changed" in crew.refused("invoke double explosion")
 
 
 def test_track_restart_trades_a_d20_for_a_d4_with_advantage(crew):
@@ -160,7 +160,7 @@ def test_an_ability_that_does_not_apply_stops_the_whole_line(crew):
 def test_taking_a_friends_hit_hurts_nobody(crew):
     crew.do("gain 'La Familia: Tough' -c liv")
     [refusal] = crew.play("liv takes the hit for jen")
-    assert "not handed over" in refusal["error"]
+    assert "Harm cannot be moved" in refusal["error"]
     has(crew.json("show liv"), injury=None)
     has(crew.json("show jen"), injury=None)
 

@@ -134,7 +134,7 @@ def test_a_roll_cannot_spend_what_it_earned(nsbu):
     before = nsbu.files()
     result = nsbu.process("spend-tokens 5")
     assert (result.status, result.out, nsbu.files()) == (1, "", before)
-    assert "4 turbo tokens spendable" in result.err
+    assert "4 turbo tokens to spend on this roll, but needs 5" in result.err
     assert "nsbu award 1" in result.err
 
 

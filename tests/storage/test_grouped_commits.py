@@ -92,7 +92,7 @@ def test_running_again_after_a_question(pair, is_changed):
         return perform_all([award("ann", 1), roll, award("bob", 1)], pair.folder, conversation)
 
     conversation = RequestSession()
-    with pytest.raises(Refusal, match="ran out"):
+    with pytest.raises(Refusal, match="must still be rolled"):
         run(4)
     conversation.has_prompted = True
     if is_changed:

@@ -98,7 +98,7 @@ def test_a_damaged_log_is_mentioned_once_and_harms_nothing(played, kind):
     log.write_bytes(damage(log.read_bytes()))
     first, second = (played.run("roll str --dc 9 --faces 1 -c vic") for _ in range(2))
     assert (first.status, second.status, second.err) == (0, 0, "")
-    assert first.err.count("cut or damaged") == 1
+    assert first.err.count("missing or damaged") == 1
     assert len(commands(played)) == readable + 2
     played.json("undo")
     assert [sheet["tokens"] for sheet in played.json("party")["characters"]] == [5, 6]

@@ -79,4 +79,4 @@ def test_a_namesake_is_in_no_contest_call_or_turn_order(fight):
     assert roster.find_exact("Vic").sheet.open_roll.contest.rival not in roster.by_id
     assert not roster.turns.slot_of(goblin(fight).character_id)
     assert goblin(fight).character_id not in roster.log_index.rollers
-    assert "No roll is pending" in fight.refused("answer goblin")
+    assert "No check is waiting" in fight.refused("answer goblin")

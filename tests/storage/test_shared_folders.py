@@ -108,7 +108,7 @@ def test_an_interrupted_save_is_complete_or_absent_after_an_edit(pair, edited, p
 
 def test_a_save_that_format_1_left_unfinished_is_finished(nsbu):
     shutil.copytree(ROOT / "tests" / "stored" / "format-1-cut", nsbu.folder, dirs_exist_ok=True)
-    assert "saved whole" in nsbu.run("party").err
+    assert "finished saving it" in nsbu.run("party").err
     assert tokens(nsbu) == {"Ann": 5, "Bob": 2}
     nsbu.json("undo")
     assert tokens(nsbu) == {"Ann": 5, "Bob": 4}

@@ -36,9 +36,9 @@ def test_each_lesson_is_given_with_the_first_roll_that_it_fits(nsbu, visit):
     phone = visit("Jo")
     lessons = phone.locator(".lesson")
     nsbu.text("roll wits 3 --faces 2")
-    expect(lessons).to_contain_text(["cannot be saved by the tokens that it earned"])
+    expect(lessons).to_contain_text(["but not on the roll that earned it"])
     nsbu.text("roll sneak 5 --faces 4,2")
-    expect(lessons).to_contain_text(["d4 reached its top number"])
+    expect(lessons).to_contain_text(["d4 reached its highest number"])
     phone.reload()
     expect(phone.locator(".who")).to_have_text("Jo")
     nsbu.text("roll hot 5 --faces 4,2")
@@ -218,7 +218,7 @@ def test_a_rescued_roll_says_where_its_token_went(vic, served):
     vic.text("roll dex 3 --faces 2")
     assert "returned" not in served.table()["characters"][0]["roll"]["lessons"]
     vic.text("spend-tokens pass")
-    assert "goes back" in served.table()["characters"][0]["roll"]["lessons"]["returned"]
+    assert "you return any" in served.table()["characters"][0]["roll"]["lessons"]["returned"]
 
 
 def test_hit_points_and_conditions_stay_in_sight(vic, visit):

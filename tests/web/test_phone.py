@@ -96,7 +96,7 @@ def test_a_friends_plea_moves_nothing_and_costs_nothing_to_open(nsbu, visit):
     expect(button(liv, "Help Jack")).to_be_visible()
     assert [middle_of(button(liv, name)) for name in ("Adv", "Stunts, d4")] == places
     liv.touchscreen.tap(*middle_of(button(liv, "Help Jack")))
-    expect(liv.locator("#choices")).to_contain_text("closes your own Wits roll")
+    expect(liv.locator("#choices")).to_contain_text("no longer spend tokens on your own Wits roll")
     double_tap(liv, button(liv, "You pay 4"), "roll.firstChild")
     expect(liv.locator("#tray")).to_contain_text("Jack's Stunts")
     expect(liv.locator(".verdict strong")).to_have_text("pass")
@@ -120,7 +120,7 @@ def test_a_double_tap_leaves_a_switch_on_and_an_undo_is_told(vic, visit):
     vic.play("str 9 faces 1", "dex 9 faces 1")
     expect(phone.locator("#tray-title")).to_have_text("Dexterity")
     vic.text("undo")
-    expect(phone.locator("#notice")).to_have_text("The GM took that back.")
+    expect(phone.locator("#notice")).to_have_text("The GM undid that.")
     expect(phone.locator("#tray")).to_be_hidden()
 
 

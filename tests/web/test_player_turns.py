@@ -147,7 +147,7 @@ def test_the_gms_stabilize_settles_the_death_save_too(fight, served):
     fight.do("gain Again --does reroll -c wyn; track hp 0 -c wyn; roll death-save --faces 3 -c wyn")
     fight.do("stabilize -c wyn")
     has(hero(served, "Wyn"), roll=None)
-    assert "no open roll" in fight.refused("invoke again -c wyn")
+    assert "no roll that can still be changed" in fight.refused("invoke again -c wyn")
 
 
 @pytest.mark.parametrize("healing", ["wyn hp 3", "sera casts cure wounds on wyn"])
@@ -158,7 +158,7 @@ def test_healing_settles_the_death_save(fight, served, healing):
     old_save = hero(served, "Wyn")["roll"]["id"]
     fight.play(healing)
     has(hero(served, "Wyn"), roll=None)
-    assert "no open roll" in fight.refused("invoke again -c wyn")
+    assert "no roll that can still be changed" in fight.refused("invoke again -c wyn")
     assert served.post("spend", character="Wyn", roll=old_save, tokens=1).status_code == 409
 
 

@@ -130,7 +130,7 @@ def test_a_refusal_is_in_a_players_words(table, body, words, field):
 
 def test_a_body_that_is_no_json(table):
     answer = table.request("POST", "api/roll", content="<html>")
-    has(answer.json(), code="bad-request", error="The table could not read that. Reload the page.")
+    has(answer.json(), code="bad-request", error="The server could not read that. Reload the page.")
 
 
 def test_a_flood_of_changes_is_slowed(table):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from nsbu_cli.actions.framework.results import Changes, Character, SheetChange, Warnings
 from nsbu_cli.actions.steps.dependent_effects import update_dependent_effects, with_own_dependencies
@@ -124,6 +124,8 @@ class Context:
                 idempotent.require_new(self.roster)
             self.pending, self._held_warnings = PendingChanges(self.roster, command), []
             result = self._start_monster_turn(apply())
+            if self.pending.remarks:
+                result = cast(Any, result)._replace(remarks=self.pending.remarks)
             for holder, effect in update_dependent_effects(self.pending):
                 self.warn(f"{effect.name} ends for {holder.name}.")
             entry = None if dry_run else self.pending.build_log_entry()
@@ -279,6 +281,12 @@ class Context:
         else:
             self._held_warnings.append(Notice(message, *steps))
 
+    def warn_left_out(self, names: Sequence[str], lacking: str) -> None:
+        """Warn that these characters, if any, were skipped because they lack something."""
+        if names:
+            have, were = ("have", "were") if names[1:] else ("has", "was")
+            self.warn(f"{format_list(names)} {have} no {lacking}, and {were} left out.")
+
     def collect_warnings(self) -> Warnings:
         """Return all warnings. Sheets are checked as updated, so fixed problems are omitted."""
         for file, sheet in self._used_sheets.items():
@@ -341,9 +349,9 @@ class Context:
         original = file.original or file
         if copies := [copy.file for copy in self.roster.copies_of(original)]:
             self._report(
-                f"{original.name} is in {format_list([original.file, *copies])}. The first "
-                "plays, and a copy is touched only when named by its file. "
-                "Keep one, or give it another name."
+                f"{original.name} is in {format_list([original.file, *copies])}. nsbu uses the "
+                "first, and changes a copy only if you give its file name. Delete the copy, or "
+                "rename the character in it."
             )
         with suppress(OSError):
             if file.path.stat().st_nlink > 1:

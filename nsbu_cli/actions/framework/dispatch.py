@@ -276,16 +276,16 @@ def perform_in(ctx: Context, request: Request) -> Any:
         )
     except Refusal as refusal:
         if ctx.is_player and refusal.code in _TRANSIENT_CODES:
-            raise Refusal(
-                "The table cannot save yet. Tell the GM.", ErrorCode.UNAVAILABLE
-            ) from None
+            message = "That could not be saved just now. Try again, or tell the GM."
+            raise Refusal(message, ErrorCode.UNAVAILABLE) from None
         readable = (
             _PLAYER_VISIBLE_CODES - _SHEET_REVEALING_CODES
             if ctx.has_used_a_villain
             else _PLAYER_VISIBLE_CODES
         )
         if ctx.is_player and refusal.code not in readable:
-            raise Refusal("The table cannot take that. Ask the GM.", ErrorCode.FORBIDDEN) from None
+            message = "That could not be done from your phone. Ask the GM."
+            raise Refusal(message, ErrorCode.FORBIDDEN) from None
         refusal.way_out = refusal.way_out and ctx.with_short_name(refusal.way_out)
         refusal.warnings = ctx.collect_warnings()
         raise

@@ -117,6 +117,7 @@ class RollResult(NamedTuple):
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
     new_turn: "TurnOrder | None" = None  # Set if the request passed the turn to a monster.
+    remarks: tuple[str, ...] = ()  # Lines for the GM, such as the legendary actions left.
 
     @property
     def total(self) -> int | None:
@@ -202,6 +203,7 @@ class GroupRoll(NamedTuple):
     warnings: Warnings = ()
     setups: tuple[CheckSetup, ...] = ()  # In a preview, these take the place of the rolls.
     new_turn: "TurnOrder | None" = None
+    remarks: tuple[str, ...] = ()
 
     @property
     def passed(self) -> int:

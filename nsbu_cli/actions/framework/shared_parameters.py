@@ -11,17 +11,27 @@ CharacterParam = Annotated[
     Option("A character, or the path of a sheet.", "NAME", "character", ValueKind.CHARACTER),
 ]
 GroupParam = Annotated[
-    OneOrManyNames, Option("For these, or villains, or everyone.", "a,b", "who", ValueKind.GROUP)
+    OneOrManyNames,
+    Option(
+        "Apply it to these characters, or to villains or everyone.", "a,b", "who", ValueKind.GROUP
+    ),
 ]
 GiverParam = Annotated[
-    OneOrManyNames, Option("Who does it, to tell the players.", "NAME", "from", ValueKind.CHARACTER)
+    OneOrManyNames,
+    Option("Who causes it. The players are told the name.", "NAME", "from", ValueKind.CHARACTER),
 ]
 CheckParam = Annotated[
     str,
     Option("An ability, save or skill, or its start.", "CHECK", value_kind=ValueKind.CHECK),
 ]
-GameParam = Annotated[str | None, Option("5e, flux or classic.", "NAME", "rules", ValueKind.GAME)]
-ReasonParam = Annotated[str | None, Option("Why, for your log.", "TEXT", value_kind=ValueKind.TEXT)]
-SecretParam = Annotated[bool, Option("Keep it from the players.")]
-FacesParam = Annotated[Sequence[int] | None, Option("Real dice, in the order thrown.", "4,6,5")]
-SeedParam = Annotated[int | None, Option("Roll repeatably.")]
+GameParam = Annotated[
+    str | None, Option("The game: 5e, flux or classic.", "NAME", "rules", ValueKind.GAME)
+]
+ReasonParam = Annotated[
+    str | None, Option("A reason, which is saved in your log.", "TEXT", value_kind=ValueKind.TEXT)
+]
+SecretParam = Annotated[bool, Option("Hide it from the players.")]
+FacesParam = Annotated[
+    Sequence[int] | None, Option("The numbers that real dice showed, in the order rolled.", "4,6,5")
+]
+SeedParam = Annotated[int | None, Option("Use this seed, to get the same dice each time.")]

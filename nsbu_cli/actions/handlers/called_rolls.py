@@ -90,13 +90,15 @@ def ask(
     character: CharacterParam = None,
     who: GroupParam = None,
     hide_dc: Annotated[bool, Option("Hide the DC from the players until all have rolled.")] = False,
-    cancel: Annotated[bool, Option("Cancel the pending checks, or only one hero's.")] = False,
-    secret: Annotated[bool, Option("Not allowed, because players see what you ask for.")] = False,
+    cancel: Annotated[bool, Option("Cancel the waiting checks, or only one hero's.")] = False,
+    secret: Annotated[
+        bool, Option("This option is refused, because the players see what you ask for.")
+    ] = False,
     **options: Unpack[OpposedRollOptions],
 ) -> CallList:
     """Ask heroes to roll a check. It appears as a button on each player's phone.
 
-    With no check, show the checks that are still pending and the last one completed.
+    With no check, show the checks that are still waiting, and the last one completed.
 
     Examples:
         nsbu ask jen stealth 12
@@ -141,7 +143,7 @@ def answer(
     seed: SeedParam = None,
     allow_fatal: bool = True,
 ) -> RollResult | GroupRoll:
-    """Roll the check that a hero was asked for, or every pending check of a group.
+    """Roll the check that a hero was asked for, or every waiting check of a group.
 
     Examples:
         nsbu answer
@@ -267,4 +269,4 @@ def _find_answering_hero(ctx: Context, character: CharacterParam) -> CharacterFi
 
 def _no_waiting_call_error(among: Sequence[CharacterFile] = ()) -> Refusal:
     names = format_list((file.name for file in among), "or") or "anyone"
-    return Refusal(f"No roll is pending for {names}.", ErrorCode.NOTHING_TO_DO, request("ask"))
+    return Refusal(f"No check is waiting for {names}.", ErrorCode.NOTHING_TO_DO, request("ask"))

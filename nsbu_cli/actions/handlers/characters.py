@@ -70,7 +70,7 @@ def new_character(
 ) -> NewCharacterResult:
     """Create a hero, and make them the active character.
 
-    They play the table's game. Leave the name out to be asked step by step. Copying a character
+    They play the table's game. If you give no name, nsbu asks for the details. Copying a character
     takes their game, skills and house rules; copying a ready-made hero takes the whole sheet.
 
     Examples:
@@ -250,8 +250,8 @@ def warn_of_stale_attacks(ctx: Context, before: Sheet, after: Sheet, edit: Sheet
     left = [each for each in attacks_not_updated(before, after) if each not in retyped]
     if stale := {each: str(after.attacks[each]) for each in left if each in after.attacks}:
         ctx.warn(
-            f"The new abilities did not update {format_list(stale)}: nsbu does not know which "
-            "ability each uses. Put in the right bonus and damage.",
+            f"The new ability scores did not change {format_list(stale)}, "
+            "because nsbu does not know which ability applies. Set the bonus and damage yourself.",
             request("edit", after.name, attacks=stale),
         )
 

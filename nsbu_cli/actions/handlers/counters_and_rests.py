@@ -29,7 +29,7 @@ from nsbu_cli.common.frozen_dict import deep_freeze
 from nsbu_cli.common.name_matching import identity_spellings, is_exact_match
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import Request
-from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
 from nsbu_cli.dice.face_sources import FaceSource, open_face_source
 from nsbu_cli.rules import resting
@@ -145,7 +145,7 @@ def track(
     wanted, working, damage = _roll_amount(ctx, amount, faces, seed, remove=remove)
     name, is_named = str(name), character is not None or who is not None
     if table and is_named:
-        raise UsageError("A counter is the table's or a character's, not both.")
+        raise UsageError("A counter belongs either to the table or to a character. Choose one.")
     is_typed = halved or any(part.type for part in parse_damage(damage)) if damage else halved
     if table or (not is_named and _is_table_counter(ctx, name)):
         if is_typed:
@@ -154,7 +154,10 @@ def track(
             raise UsageError(MessageTemplate("{giver} and {reason} are for a counter on a sheet."))
         return _track_clock(ctx, name, wanted, working, secret=secret, remove=remove)
     if secret:
-        message = "A counter on a sheet cannot be secret. For one that can, add {table}."
+        message = (
+            "A counter on a sheet cannot be secret. "
+            "To make a secret counter for the whole table, add {table}."
+        )
         raise Refusal(MessageTemplate(message), ErrorCode.BAD_PHRASE)
 
     files = ctx.resolve_group(character, who)
@@ -336,8 +339,7 @@ def _read_named_counters(ctx: Context, files: list[CharacterFile], name: str) ->
             refusals.append((file.name, refusal))
     if not found:
         raise refusals[0][1]
-    if refusals:
-        ctx.warn(f"Left out, with no {quoted(name)}: {format_list(who for who, _ in refusals)}.")
+    ctx.warn_left_out([who for who, _ in refusals], f"counter named {quoted(name)}")
     return CounterListResult(tuple(found))
 
 
@@ -362,7 +364,7 @@ def _track_clock(
     old, new = before.counters.get(name), counters.get(name)
     # Unlike a clock, a store that starts full, such as 6/6 rations, has not filled.
     has_filled = old is not None and updating.is_full(new) and not updating.is_full(old)
-    was = f"{old} → " if old else ""
+    was = f"{old} → " if old and old != new else ""
     text = f"{name} {was}{new or 'gone'}{', and is full!' if has_filled else ''}"
     ctx.pending.text, ctx.pending.secret = text, name in hidden or None
     ctx.pending.filled_clock = name if has_filled else None

@@ -95,7 +95,7 @@ def effects(ctx: Context, character: CharacterParam = None) -> EffectListResult:
     for effect in shown.sheet.effects:
         if name := gaining_and_losing.condition_matching_note(shown.sheet, effect):
             step = request("gain", shown.handle, name=name)
-            notices.append(Notice(f"{name} is only a note. To make it work", step))
+            notices.append(Notice(f"{name} has no effect yet. To give it one", step))
     return EffectListResult(shown, tuple(notices))
 
 
@@ -290,7 +290,7 @@ def _inactive_purchase_notices(
     for bought in purchases:
         if step := buying.request_to_add_mechanics(character.sheet, bought):
             example = ", for example" if "does" in step.values else ""
-            message = f"{bought.name} is only a name. To make it work{example}"
+            message = f"{bought.name} has no effect yet. To give it one{example}"
             notices[bought.name] = Notice(message, step._replace(character=character.handle))
     return tuple(notices.values())
 

@@ -118,7 +118,7 @@ def _find_sides(
         raise Refusal("There are no villains here who can fight.", ErrorCode.NOBODY, step)
     for counter, words in ((HP, "hit points"), (AC, "AC")):
         if lacking := [s.name for s in (*heroes, *villains) if counter not in s.sheet.counters]:
-            message = f"A forecast needs everyone's {words}. Set that for {format_list(lacking)}."
+            message = f"A forecast needs the {words} of {format_list(lacking)}."
             step = request("edit", lacking[0], **{counter: 10})
             raise Refusal(message, ErrorCode.DOES_NOT_APPLY, step)
     if all(file.sheet.is_at_zero_hp for file in heroes):

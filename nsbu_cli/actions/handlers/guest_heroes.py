@@ -130,7 +130,7 @@ def _with_abilities(sheet: Sheet, abilities: Sequence[Mapping[str, str | None]])
             raise Refusal("An ability has a name, and may have a skill.")
         entry = find_purchasable_entry(sheet, ability.get("name") or "", ability.get("on"))
         if entry.unlock_die_size > SMALLEST_DIE:
-            message = f"{entry.suite} opens once every hero has a d{entry.unlock_die_size}."
+            message = f"{entry.suite} is unlocked when every hero has a d{entry.unlock_die_size}."
             raise Refusal(message, ErrorCode.LOCKED)
         effect, _ = build_effect(sheet, entry.name, {"on": ability.get("on")})
         if find_same_or_better_effect(sheet, effect):

@@ -70,9 +70,8 @@ def import_character(
     from nsbu_cli.importers.shared.imported_character import ImportedCharacter, sanitize_name
 
     if character is not None and not update:
-        raise UsageError(
-            MessageTemplate("{character} picks who to {update}. To name a new one, use {name}.")
-        )
+        message = "{character} is only for use with {update}. To name a new character, use {name}."
+        raise UsageError(MessageTemplate(message))
     read = _read_character_cached if ctx.is_dry_run else read_character
     try:
         imported = read(expand_path(str(file)))

@@ -218,7 +218,7 @@ def _resolve_effect_die(
     """Return the die to retry with or to lend, or None if the effect needs no die."""
     if not (effect.needs_a_die or effect.lends):
         if using is not None:
-            raise Refusal(f"{effect.name} takes no other die.", ErrorCode.DOES_NOT_APPLY)
+            raise Refusal(f"{effect.name} does not use another die.", ErrorCode.DOES_NOT_APPLY)
         return None
     if effect.lends:
         dice = dice_to_lend(sheet, effect)

@@ -46,6 +46,7 @@ class UnresolvedAction(NamedTuple):
     action: str
     targets: tuple[str, ...] = ()
     warnings: Warnings = ()
+    remarks: tuple[str, ...] = ()
 
     @property
     def description(self) -> str:

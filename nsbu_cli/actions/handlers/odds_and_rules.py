@@ -117,7 +117,7 @@ def odds(
     rules: GameParam = None,
     **options: Unpack[OpposedCheckOptions],
 ) -> OddsResult:
-    """Show the exact chances of a check, without tokens and with their best use.
+    """Show the exact chances of a check, without tokens and with the best use of those held.
 
     With no DC, draw a chart. With no check, show the chances of a die alone, without a sheet.
     All effects are taken into account except rerolls.
@@ -161,7 +161,7 @@ def rules(
     name: Annotated[
         str | None,
         Option(
-            "5e, flux or classic. The default is the character's game.",
+            "The game: 5e, flux or classic. The default is the character's game.",
             "NAME",
             value_kind=ValueKind.GAME,
         ),

@@ -214,6 +214,6 @@ def _require_own_roll(roster: Roster, file: CharacterFile, amount: int | str) ->
     if not roller or roller.problem:
         return
     if roller.sheet.valid_open_roll and roller.sheet.ruleset.help_per_point:
-        message = f"{file.name} has no open roll, but may pay for {roller.name}'s."
+        message = f"{file.name} has no roll to spend on, but may pay for {roller.name}'s."
         paying = request("spend", roller.name, amount=amount, friend=roster.short_name(file))
         raise Refusal(message, ErrorCode.NO_OPEN_ROLL, paying)

@@ -122,7 +122,7 @@ def roll(
             )
             if isinstance(cast, GroupRoll):
                 return cast
-            raise UsageError("That spell has no roll. Use cast.")
+            raise UsageError("That spell needs no roll. Use the cast command instead.")
     _spend_uses(ctx, [file], check, options, secret=secret, anyway=anyway)
     is_multiattack = check == MULTIATTACK and check not in file.sheet.die_by_check
     if not (is_multiattack or forces_a_save(file.sheet, check, opponents)):

@@ -116,7 +116,8 @@ class SessionEndResult(NamedTuple):
     def advice(self) -> tuple[Notice, ...]:
         if not self.still_playing:
             return ()
-        message = f"Still in their session: {format_list(self.still_playing)}. To end it for them"
+        names = format_list(self.still_playing)
+        message = f"The session has not ended for {names}. To end it for them"
         return (Notice(message, request("end_session", who=HEROES)),)
 
     def as_json(self) -> JsonObject:

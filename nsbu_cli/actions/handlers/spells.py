@@ -185,7 +185,7 @@ def _left_to_gm(sheet: Sheet, spell: Spell) -> list[str]:
     if spell.concentration and spell.save:
         lines.append(f"{sheet.name} is concentrating on {spell.title}, whether or not it works.")
     if spell.lingers:
-        lines.append(f"{spell.title} lasts: cast it again whenever it affects someone.")
+        lines.append(f"{spell.title} stays in effect. Cast it again each time it affects someone.")
     if not (lines or spell.dice or spell.condition or spell.save):
         own = sheet.spellcasting
         numbers = f": save DC {own.dc}, {own.bonus:+} to hit" if own else ""

@@ -8,7 +8,6 @@ from nsbu_cli.actions.framework.results import Character, JsonObject, Warnings
 from nsbu_cli.actions.framework.shared_parameters import CharacterParam, CheckParam, GroupParam
 from nsbu_cli.actions.steps.opponents import resolve_check
 from nsbu_cli.common.parameters import Option
-from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.checks.contests import PassiveCheck, passive_check
 from nsbu_cli.rules.checks.roll_options import BonusOption, build_declaration
 
@@ -65,7 +64,6 @@ def passive(
     declaration = build_declaration(bonus=bonus, advantage=advantage, disadvantage=disadvantage)
     declaration = declaration._replace(check=resolve_check(playing, check))
     able = [sheet for sheet in playing if declaration.check in sheet.die_by_check]
-    if left_out := [sheet.name for sheet in sheets if sheet not in able]:
-        ctx.warn(f"Left out, with no passive {declaration.check}: {format_list(left_out)}.")
+    ctx.warn_left_out([s.name for s in sheets if s not in able], f"passive {declaration.check}")
     scores = (passive_check(sheet, declaration) for sheet in able)
     return PassivesResult(tuple(sorted(scores, key=lambda score: -score.total)))

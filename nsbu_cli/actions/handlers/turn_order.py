@@ -30,7 +30,7 @@ from nsbu_cli.actions.steps.turn_updates import (
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.common.text_formatting import format_list, format_subject
 from nsbu_cli.dice.face_sources import open_face_source
 from nsbu_cli.rules.checks.resolver import open_roll_outcome
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
@@ -133,7 +133,8 @@ def add_turn(
     _require_villains_present(named)
     files = [file for file in named if not order.slot_of(file.character_id)]
     if not files:
-        message = f"The order already has {format_list(file.name for file in named)}."
+        they_are = format_subject([file.name for file in named], "is", "are")
+        message = f"{they_are} already in the turn order."
         raise Refusal(message, ErrorCode.NOTHING_TO_DO, request("turns"))
     declaration = Declaration(order.check or "", takes_no_dc=True, secret=order.secret)
     rolled = {} if faces else _claim_initiative_rolls(pending, files, declaration.check)
@@ -175,7 +176,9 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
     roster, faces = ctx.roster, ctx.random_faces(seed)
     has_begun = _require_running_turns(roster).has_begun  # A latecomer holds nobody up.
     if not has_begun and (calls := _open_initiative_calls(ctx.pending)):
-        message = f"The order still waits for {format_list(calls[0].waiting)}."
+        message = (
+            f"Turns cannot start until {format_subject(calls[0].waiting, 'has', 'have')} rolled."
+        )
         raise Refusal(message, ErrorCode.CANNOT_ACT, request("answer", who=HEROES))
     before, able = roster.stored_turns, ids_with_a_turn(roster)
     order = before and before.advanced(able)
@@ -254,7 +257,7 @@ def _can_roll(files: list[CharacterFile], check: str) -> bool:
 def _no_initiative_roll_error(turns: TurnState, files: list[CharacterFile]) -> Refusal:
     names = format_list(file.name for file in files)
     cause = f"{names} cannot roll {turns.check}" if turns.check else "This order was set by hand"
-    message = "{cause}, so no dice are thrown. Without {faces}, {names} goes last."
+    message = "{cause}, so there are no dice to enter. Leave out {faces}, and {names} will go last."
     adding = request("add_turn", who=",".join(file.name for file in files))
     explanation = MessageTemplate(message, cause=cause, names=names)
     return Refusal(explanation, ErrorCode.DOES_NOT_APPLY, adding)

@@ -204,7 +204,7 @@ def _missing_stats_warnings(sheet: Sheet, name: str, *, is_blank: bool) -> Warni
     kind = strip_trailing_number(name)
     if sheet.rules != BOOK_GAME:
         monster = find_monster_name(kind) if is_blank else None
-        message = f"The book's {monster} is for {BOOK_GAME}, so this one has none of its numbers."
+        message = f"The built-in {monster} is for {BOOK_GAME}, so its statistics were not used."
         return (Notice(message),) if monster else ()
     if missing := [word for word, key in (("hp", HP), ("AC", AC)) if key not in sheet.counters]:
         near = describe_nearest_names(kind, monster_names()) or " The book has no such monster."

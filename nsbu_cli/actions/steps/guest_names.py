@@ -58,7 +58,7 @@ def validate_guest_name(typed: str, roster: Roster) -> str:
     visible = visible_slug(name)
     if _clashes_with_character(visible, roster) or _reads_as_command(visible, roster):
         # One message for every clash, so that a guest cannot discover hidden names.
-        message = "That name is taken, or too like another name or a word of the game."
+        message = "That name is taken, or too similar to another name or a word the game uses."
         raise Refusal(f"{message} Choose another, or add a word.", ErrorCode.NAME_TAKEN)
     return name
 

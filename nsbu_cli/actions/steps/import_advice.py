@@ -35,7 +35,8 @@ def issue_notices(
     if more := len(issues[_MAX_ISSUES:]):
         advice.append(Notice(f"And {more:,} more. Check every number."))
     if names := [check for check in found.bonuses if check in kept]:
-        advice.append(Notice(f"Kept {format_list(names)}, for which the file has no number."))
+        message = f"Kept the current bonus for {format_list(names)}, because the file gives none."
+        advice.append(Notice(message))
     return advice
 
 
@@ -107,5 +108,5 @@ def _edit_bonuses_notice(
     bonuses = {shell_safe_name(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
     is_listed = len(bonuses) == len(checks) or format_list(checks) in reason
     names = format_check_list(checks, all_saves="every save", all_skills="every skill")
-    scope = "" if is_listed else f" It reaches {names}."
+    scope = "" if is_listed else f" This affects {names}."
     return Notice(reason + scope, request("edit", character.handle, bonuses={**bonuses, **totals}))

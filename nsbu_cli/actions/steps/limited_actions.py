@@ -45,7 +45,7 @@ def spend_legendary_action(
     used = sheet.features.legendary_actions_used + min(left, chosen.cost)
     features = sheet.features.model_copy(update={"legendary_actions_used": used})
     ctx.pending.set_sheet(file, sheet.changed(features=features))
-    ctx.warn(f"{_describe_actions_left(file, features.legendary_actions_left)}.")
+    ctx.pending.remarks += (f"{_describe_actions_left(file, features.legendary_actions_left)}.",)
 
 
 def _describe_actions_left(file: CharacterFile, left: int) -> str:

@@ -30,7 +30,10 @@ def roll_multiattack(
     if not opponents.files:
         raise Refusal("Name the target of the attack after vs.", ErrorCode.WHO)
     if declaration.extra:
-        raise UsageError("Extra damage is for one attack. Name that one, or add it afterwards.")
+        raise UsageError(
+            "Extra damage applies to a single attack. "
+            "Roll that attack by itself, or add the damage afterwards with amend."
+        )
     declared = (declare_sides(ctx, file, declaration._replace(check=a), opponents) for a in attacks)
     rolls = roll_attacks_in_order(ctx, file, declared, faces, random_faces, may_stop=True)
     advice = []

@@ -124,8 +124,8 @@ def declare_for_group(
     """Return the declaration that a group shares. A group may attack, but not enter a contest."""
     declaration = declaration._replace(check=resolve_check([file.sheet for file in files], check))
     able = [file for file in files if declaration.check in file.sheet.die_by_check]
-    if lacking := [file.name for file in files if file not in able]:
-        ctx.warn(f"Left out, with no check {quoted(declaration.check)}: {format_list(lacking)}.")
+    lacking = [file.name for file in files if file not in able]
+    ctx.warn_left_out(lacking, f"check named {quoted(declaration.check)}")
     if both := [file.name for file in opponents.files if file in files]:
         raise Refusal(f"{format_list(both)} cannot be on both sides.", ErrorCode.OWN_ROLL)
     terms, *second_side = declare_sides(ctx, able[0], declaration, opponents).values()
@@ -159,7 +159,7 @@ def _find_visible_foe(ctx: Context, typed: str) -> CharacterFile:
 
 def _with_dc(declaration: Declaration, dc: int) -> Declaration:
     if declaration.dc is not None or declaration.difficulty is not None:
-        raise Refusal("The opponent sets the DC, so leave yours out.", ErrorCode.TAKES_NO_DC)
+        raise Refusal("The opponent sets the DC, so do not give one.", ErrorCode.TAKES_NO_DC)
     return declaration._replace(dc=dc)
 
 

@@ -113,9 +113,8 @@ def declare_for_able_rollers(
         else:
             ctx.warn(f"{file.name} is out of action, and does not roll.")
     if not able:
-        raise Refusal(
-            f"Nobody who has {declaration.check} can act.", ErrorCode.CANNOT_ACT, request("party")
-        )
+        message = f"Everyone who would roll {declaration.check} is out of action."
+        raise Refusal(message, ErrorCode.CANNOT_ACT, request("party"))
     return {file: with_held_effects_only(declaration, file, able) for file in able}
 
 
@@ -204,7 +203,10 @@ def _with_due_save(
         before = ctx.pending.consequences
         ctx.pending.drop_due_saves([file])
         for key in sorted(before.keys() - ctx.pending.consequences.keys()):
-            ctx.warn(f"{file.name} did not make the save for {before[key].cause}.")
+            ctx.warn(
+                f"{file.name} did not roll the save for {before[key].cause}, "
+                "and nsbu no longer asks for it."
+            )
         return declaration
     from nsbu_cli.actions.steps.follow_up_saves import with_due_save  # A check need not load it.
 
@@ -343,7 +345,7 @@ def require_one_chain(declaration: Declaration) -> None:
             MessageTemplate(
                 "Real dice give only the main die's rolls, so they cannot be used "
                 "with {take_half} or "
-                "extra dice. Give an extra die's face as a number: {bonus} 3."
+                "extra dice. Give an extra die's result as a number: {bonus} 3."
             )
         )
 
@@ -355,7 +357,7 @@ def validate_death_save(sheet: Sheet, check: str) -> None:
     if sheet.has_failed_death_saves:
         raise failed_death_saves_error(sheet)
     require_can_act(sheet)
-    state = "is stable, so their death saves are settled" if sheet.is_stable else "is not dying"
+    state = "is stable, and needs no more death saves" if sheet.is_stable else "is not dying"
     raise Refusal(f"{sheet.name} {state}.", ErrorCode.NOTHING_TO_DO)
 
 

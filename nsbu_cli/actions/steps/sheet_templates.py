@@ -61,8 +61,8 @@ def describe_nearest_names(typed: str, names: list[str]) -> str:
 def _unusable_template_error(premade: Sheet, game: str, for_villain: bool) -> Refusal:
     if premade.villain and not for_villain:
         heroes = format_list(hero_names())
-        message = f"The book's {premade.name} is a monster. Its heroes are {heroes}."
+        message = f"The built-in {premade.name} is a monster. The built-in heroes are {heroes}."
         return Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("villain", name=premade.name))
-    template = "The book's {who} plays {own}, not {game}. To add one anyway, give {rules} {own}."
+    template = "The built-in {who} is for {own}, not {game}. To add it anyway, give {rules} {own}."
     explanation = MessageTemplate(template, who=premade.name, own=BOOK_GAME, game=game)
     return Refusal(explanation, ErrorCode.OTHER_GAME)

@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 
 
 def play(run: CommandRun, *, character: CharacterParam = None) -> None:
-    """Open the prompt, where commands need no nsbu in front.
+    """Open a prompt, where you type commands without the word nsbu.
 
-    A bare check rolls it (dex 15), and a name in front picks who (jen stealth 20). A pipe is
-    read a command a line, and with --json each is answered by one line of JSON.
+    Type a check to roll it (dex 15), with a name in front to say who rolls (jen stealth 20). Piped
+    input is read as one command per line. With --json, each line gets one line of JSON in reply.
 
     Examples:
         nsbu play
@@ -64,7 +64,7 @@ def explain(
         Option("A line, as you would type it at the prompt.", "LINE", value_kind=ValueKind.TEXT),
     ] = "",
 ) -> None:
-    """Say what a line would do at the prompt, and do nothing.
+    """Show what a line would do at the prompt, without running it.
 
     Examples:
         nsbu explain "dex 15 adv"
@@ -83,7 +83,7 @@ def explain(
 def serve(
     run: CommandRun,
     *,
-    lan: Annotated[bool, Option("Open it to the local network.")] = False,
+    lan: Annotated[bool, Option("Let other devices on the local network connect.")] = False,
     port: Annotated[int | None, Option("The port to listen on. 0 picks a free one.")] = None,
     url: Annotated[str | None, Option("The address to put in the links.", "URL")] = None,
     new_keys: Annotated[bool, Option("Make new links, and disable the old ones.")] = False,

@@ -75,7 +75,7 @@ class _CharacterQuestions:
         if self._is_interactive and game.injuries:
             self._ask_defense()
         if values["tokens"] is None:
-            question = f"Starting {game.terminology.token}s (none by the rules)"
+            question = f"Starting {game.terminology.token}s (the rules give none)"
             self._ask(
                 "tokens", question, "0", lambda number: parse_int_in_range(number, limits.TOKENS)
             )

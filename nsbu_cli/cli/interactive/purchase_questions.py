@@ -62,7 +62,8 @@ def ask_final_purchases(run: CommandRun) -> list[PurchaseOrder]:
     if endings := (ended := preview()).endings:
         if others := ended.still_playing:
             for_all = run.command_formatter(request("end_session", who=HEROES))
-            print_stderr(f"This leaves out {format_list(others)}. For everyone: {for_all}")
+            print_stderr(f"This does not end the session for {format_list(others)}.")
+            print_stderr(f"To end it for everyone: {for_all}")
         lost = sum(ending.tokens_lost for ending in endings)
         names = format_list(ending.character.name for ending in endings)
         warning = f" {format_count(lost, 'token')} will be lost." if lost else ""
@@ -91,7 +92,7 @@ def ask_purchase(
             print_stderr(f"{len(affordable)} abilities are affordable.")
         elif affordable:
             print_stderr(f"Affordable: {', '.join(f'{e.name} {e.cost}' for e in affordable)}.")
-        question = "Buy what? (? tells what each does, Enter for nothing)"
+        question = "What to buy (? describes each, Enter buys nothing)"
         while (
             order := run.ask(question, partial(_parse_purchase_answer, run, sheet, item))
         ) is None:
@@ -114,13 +115,13 @@ def ask_purchase(
         return run.ask("For which skill", lambda skill: tried(on=skill))
     if item.cost is None:
         cost = run.ask(
-            "Its price", lambda price: parse_int_in_range(price, IntRange(0, sheet.tokens))
+            "What it costs", lambda price: parse_int_in_range(price, IntRange(0, sheet.tokens))
         )
         item = item._replace(cost=cost)
     validate(item._replace(kind=item.kind or "ability"))  # Refuse a high price early.
     if item.kind is None:
         question, kinds = (
-            f"Its kind: {format_list(PURCHASE_KINDS, 'or')}",
+            f"Kind of purchase: {format_list(PURCHASE_KINDS, 'or')}",
             identity_spellings(PURCHASE_KINDS),
         )
         item = run.ask(

@@ -59,7 +59,8 @@ def parse_prompt_line(text: str, state: CliState, roster: Roster | None = None) 
         return outcome
     steps = {"again": _repeat_last_line, "correct": _correct_last_line}
     if any(parsed_request.action in steps for parsed_request in outcome.requests[1:]):
-        raise Refusal("Type that on a line of its own.", ErrorCode.BAD_PHRASE)
+        message = "That cannot follow another command. Type it on a line of its own."
+        raise Refusal(message, ErrorCode.BAD_PHRASE)
     first, *others = outcome.requests
     if first.action not in steps:
         return outcome

@@ -12,7 +12,7 @@ from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.parser.outcomes import Outcome, Parsed, Question
 from nsbu_cli.parser.requests import changes_nothing
 from nsbu_cli.storage.roster import Roster
-from nsbu_cli.views.previews import describe_request
+from nsbu_cli.views.previews import describe_request, lowercase_unless_name
 
 # These refusals suggest a command only as an example, so it is not offered as a numbered choice.
 _EXAMPLES = (
@@ -48,7 +48,7 @@ def describe_parsed_line(outcome: Outcome, state: CliState, roster: Roster | Non
     if first.action in ("quit", "help"):
         return "Leaves the table" if first.action == "quit" else "Shows the help"
     run, steps = plan_requests(outcome.requests, state)
-    parts = []
+    parts: list[str] = []
     for index, (command, request, options) in enumerate(steps, 1):
         switches = [name.replace("_", " ") for name, value in options.items() if value is True]
         if not command.actions:
@@ -62,7 +62,8 @@ def describe_parsed_line(outcome: Outcome, state: CliState, roster: Roster | Non
             result = dry_run(request, run.folder, run.session, run.interactive, roster, is_last)
         except Refusal as refusal:
             raise run.command_formatter.format_refusal(refusal, command.options.values()) from None
-        parts.append(", ".join([describe_request(request, result), *switches]))
+        words = ", ".join([describe_request(request, result), *switches])
+        parts.append(lowercase_unless_name(words, result.roster) if parts else words)
         roster = None if is_last else result.roster_after
     return "; then ".join(parts)
 

@@ -129,7 +129,8 @@ def _format_status(roster: Roster, state: CliState, width: int) -> str:
         Scope(roster, state.default_character).default,
         build_turn_order(roster, roster.turns),
     )
-    nobody = "No active character: type a name." if roster.characters else "Nobody is here yet."
+    hint = "No character is active. Type a name to choose one."
+    nobody = hint if roster.characters else "Nobody is here yet."
     status = status_line(file.sheet, width) if file else nobody
     calls = [call_line(call).plain for call in saved_calls(roster) if call.waiting]
     sheets = {each.name: each.sheet for each in roster.playable} if turns.order else {}

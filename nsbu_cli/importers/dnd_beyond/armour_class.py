@@ -32,7 +32,7 @@ def read_ac(ctx: CombatContext) -> int:
     if edits.get(_OVERRIDE) is not None:
         return parse_int_in_range(edits[_OVERRIDE], _AC_RANGE)
     if edits.get(_BASE_OVERRIDE) is not None:
-        raise Refusal("the armour's own number was changed by hand")
+        raise Refusal("the armor's AC was changed by hand")
     total = _ArmourClassCalculator(ctx).best_ac()
     total += sum(parse_optional_bonus(edits.get(kind)) or 0 for kind in _BONUSES)
     return parse_int_in_range(total, _AC_RANGE)
@@ -57,7 +57,7 @@ class _ArmourClassCalculator:
             for suit in self.body_armour
         )
         if any(ac > worn and mod.source == "race" for mod, ac in unarmoured):
-            raise Refusal("natural armour beats what is worn, and only some races may then use it")
+            raise Refusal("natural armor is better than the worn armor, but may not apply")
         return worn + shield + others
 
     def _max_dex_bonus(self, suit: ItemDefinition) -> int | None:

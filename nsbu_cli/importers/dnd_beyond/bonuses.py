@@ -195,7 +195,7 @@ class _ModifierEvaluator:
         self.ability_modifiers: dict[str, int] = {}  # Empty while the scores are worked out.
         self.ability_modifiers = {name: ability_modifier(self._score(name)) for name in ABILITIES}
         if replaced := {mod.sub_type[:3] for mod in character.replaced_increases}:
-            reason = "The file has the race's increases and your own in their place. Yours count."
+            reason = "The file has the race's score increases and your own. nsbu used only yours."
             issues[reason] = list(replaced)
 
     def unconditional(self, subject: str, *checks: str) -> Iterator[Modifier]:
@@ -211,7 +211,7 @@ class _ModifierEvaluator:
             dice = mod.dice.get("diceString") if isinstance(mod.dice, dict) else mod.dice
             self._warn_skipped(mod, checks, f"it is dice, {quoted(dice)}")
         elif mod.type not in kinds or size is None:
-            self._warn_skipped(mod, checks, "nsbu cannot tell its size")
+            self._warn_skipped(mod, checks, "nsbu cannot tell how much it adds")
         else:
             return size
         return 0
@@ -232,7 +232,8 @@ class _ModifierEvaluator:
             return size
         if (ability, mod.sub_type) == ("cha", "saving-throws"):
             return 1  # A paladin's aura gives at least +1.
-        self._doubts[f"A feature adds {ability}, {size:+}, but may give at least +1."] += checks
+        doubt = f"A feature adds the {ability} modifier, {size:+}. Check whether its minimum is +1."
+        self._doubts[doubt] += checks
         return size
 
     def _score(self, ability: str) -> int:

@@ -71,7 +71,7 @@ class CombatContext:
         amounts = {PROFICIENCY_BONUS: self.proficiency, ATTUNED_ITEMS: attuned}
         has_size = mod.value is not None or mod.ability or mod.bonus_types
         if mod.dice_text or not has_size or {*mod.bonus_types} - amounts.keys():
-            raise Refusal(f"nsbu cannot tell the size of {mod.description}")
+            raise Refusal(f"nsbu cannot work out the value of {mod.description}")
         size = parse_optional_bonus(mod.value) or 0
         size += sum(amounts[kind] for kind in {*mod.bonus_types})
         return size + (self.abilities[mod.ability] if mod.ability else 0)

@@ -113,9 +113,9 @@ def _hp_from_hit_dice(ctx: CombatContext) -> int:
 def _hit_die(ctx: CombatContext) -> int:
     sizes = {try_parse_int(each.definition.hit_dice) for each in ctx.character.classes}
     if len(sizes) > 1:
-        raise Refusal("the classes have several sizes, and a sheet holds one")
+        raise Refusal("the classes have different hit dice, and a sheet holds one size")
     if (size := sizes.pop()) is None or size not in _HIT_DICE:
-        raise Refusal("the class has none of the usual sizes")
+        raise Refusal("the class's hit die is not one of the usual sizes")
     return size
 
 
@@ -144,7 +144,7 @@ def _permanent_defences(ctx: CombatContext) -> list[Modifier]:
     mods = [mod for mod in ctx.character.active_modifiers if mod.type in _DEFENCES]
     lasting = [mod for mod in mods if (mod.source, mod.component_id) not in rages]
     if len(lasting) < len(mods):
-        ctx.warn("The resistances of a rage do not last, so the sheet has none.")
+        ctx.warn("Left out the resistances from Rage, because they apply only while raging.")
     return lasting
 
 
@@ -165,9 +165,9 @@ def _defences(ctx: CombatContext) -> Defences:
             kind, name = _CUSTOM_DEFENCES[key]
             found[kind][name] = None
         else:
-            unknown["resistance"]["a defence that was added by hand"] = None
+            unknown["resistance"]["a defense that was added by hand"] = None
     for kind, left_out in unknown.items():
         if left_out:
-            reason = "a sheet holds only plain, lasting defences"
+            reason = "a sheet holds only permanent, unconditional defenses"
             ctx.warn(f"Left out {format_list(left_out)}: {reason}.", _DEFENCES[kind])
     return Defences(**{_DEFENCES[kind]: tuple(names) for kind, names in found.items()})

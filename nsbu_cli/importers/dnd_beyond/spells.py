@@ -59,7 +59,7 @@ _SLOW_SPELLS = ("contact-other-plane", "dream", "glyph-of-warding")  # Not cast 
 _UNSCALED_CANTRIPS = (_ELDRITCH_BLAST, "magic-stone")
 
 _ONE_RAY_NOTE = "The attack of {} is one ray or beam. Roll it once for each."
-_NO_TYPE_NOTE = "The damage of {} has no type, as the caster picks one."
+_NO_TYPE_NOTE = "The damage of {} has no type, because the caster chooses it."
 _BASE_DAMAGE_NOTE = "The damage of {} is the base damage. A spell's text may change it or add more."
 
 

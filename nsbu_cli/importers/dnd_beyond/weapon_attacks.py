@@ -139,7 +139,8 @@ class _WeaponAttackBuilder:
         """Yield a weapon's extra damage. A part that names no damage type takes the weapon's."""
         for mod in (mod for mod in mods if mod.type == "damage"):
             if mod.condition or not (mod.dice_text or mod.value or mod.stat_id):
-                self.ctx.warn_about("Add by hand what {} may deal in a special case.", quoted(name))
+                message = "Left out the conditional damage of {}. Add it yourself when it applies."
+                self.ctx.warn_about(message, quoted(name))
                 continue
             flat = 0 if mod.dice_text else self.ctx.modifier_value(mod)
             part = damage_part(mod.dice_text, flat, mod.sub_type)

@@ -59,8 +59,8 @@ from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES
 _PROFICIENCY_GROUPS = {"simpleM": "sim", "simpleR": "sim", "martialM": "mar", "martialR": "mar"}
 _THROWN = ("dagger", "handaxe", "javelin", "light-hammer", "spear", "trident")
 _ONE_RAY_NOTE = "An attack with {} is one ray or beam. Roll it once for each."
-_NO_TYPE_NOTE = "The damage of {} has no type, as you pick one."
-_PLAIN_DICE_NOTE = "The damage of {} has plain dice: nsbu does not raise, reroll or explode them."
+_NO_TYPE_NOTE = "The damage of {} has no type, because the caster chooses it."
+_PLAIN_DICE_NOTE = "The damage of {} is rolled without its dice's minimums, rerolls or explosions."
 
 
 class AttackBuilder:
@@ -152,7 +152,7 @@ class AttackBuilder:
             for_all = [self._to_hit[use.kind]]
             for_all += [self._by_ability[ability]] if ability and use.kind != SAVE else []
             if any(each.issues for each in for_all):
-                raise Refusal("nsbu cannot work out the bonus to all of its kind")
+                raise Refusal("nsbu cannot work out a bonus that applies to all such attacks")
             proficiency = floor(self._values.proficiency() * self._proficiency_multiplier(gear))
             number += sum(each.total for each in for_all) + magic
             number += save_dc(proficiency, modifier) if use.kind == SAVE else proficiency + modifier

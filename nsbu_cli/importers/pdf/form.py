@@ -65,7 +65,7 @@ def read_form_fields(fields: list[tuple[str, str]]) -> ImportedCharacter:
     boxes = {key: [*filter(None, texts)] for key, texts in found.items()}
     readings = [(layout, _values_by_stat(layout, boxes)) for layout in load_layouts()]
     if not (fitting := [(layout, stats) for layout, stats in readings if _fits(layout, stats)]):
-        problem = "no character sheet that nsbu knows, or none that is filled in"
+        problem = "it is blank, or is not a character sheet that nsbu can read"
         raise Refusal(f"it is a PDF form, but {problem}", way_out=_MANUAL_ENTRY_REQUEST)
     layout, stats = min(fitting, key=lambda each: len({*SAVES, *SKILLS} - each[1].keys()))
     return _read_with_layout(layout, stats, boxes)

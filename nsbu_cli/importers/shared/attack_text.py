@@ -43,7 +43,7 @@ _PROPERTY_DETAIL = re.compile(r"(range|thrown|ammunition|versatile)\s?\(?[0-9d/+
 _EXTRA = re.compile(rf"\+\s?([0-9]+(?:d[0-9]+)? (?:{'|'.join(DAMAGE_TYPES)}))(?: damage)?")
 _DICE_OR_BONUS = re.compile(r"(\b|[0-9])d[0-9]|\+\s?[0-9]")
 _UNPARSABLE_REASON = "it needs a plain bonus and plain damage, such as +5 and 1d8+3"
-_UNKNOWN_SAVE_REASON = "the sheet does not say both which save it forces and what a pass takes"
+_UNKNOWN_SAVE_REASON = "the sheet does not give both its save and the damage on a success"
 
 
 def parse_written_attack(

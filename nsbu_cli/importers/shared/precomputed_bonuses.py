@@ -110,7 +110,7 @@ def _missing_fields_error(
     )
     message = (
         f"nsbu cannot find where this sheet keeps its {names}. "
-        "This line has all that it did read. Give it the missing bonuses in the same way"
+        "This command has everything that nsbu could read. Add the missing bonuses, and run it"
     )
     return Refusal(message, way_out=creation)
 

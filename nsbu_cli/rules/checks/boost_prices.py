@@ -95,7 +95,8 @@ def payer_for(outcome: Outcome, friend: Sheet | None = None) -> Payer:
         require_can_act(friend)
         return payer
     if "help_per_point" in sheet.differing_house_rules:
-        raise Refusal(f"By a house rule, {sheet.name}'s game has no helping.", ErrorCode.OTHER_GAME)
+        message = f"A house rule stops others from paying for {sheet.name}'s rolls."
+        raise Refusal(message, ErrorCode.OTHER_GAME)
     raise sheet.ruleset.missing_feature_error("helping")
 
 

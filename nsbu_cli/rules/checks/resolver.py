@@ -198,9 +198,9 @@ def require_open_roll(sheet: Sheet) -> Roll:
     """Return the roll that can still be changed, or raise a Refusal if there is none."""
     if roll := sheet.valid_open_roll:
         return roll
-    cause = "an edit to the sheet closed it" if sheet.open_roll else "roll a check first"
+    cause = "The sheet has changed since the last roll" if sheet.open_roll else "Roll a check first"
     raise Refusal(
-        f"{sheet.name} has no open roll: {cause}.",
+        f"{sheet.name} has no roll that can still be changed. {cause}.",
         ErrorCode.NO_OPEN_ROLL,
         request(
             "roll", sheet.name, check=shell_safe_name(next(iter(sheet.all_dice)), sheet.spellings)

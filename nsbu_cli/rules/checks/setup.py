@@ -82,7 +82,7 @@ def set_up_check(sheet: Sheet, declared: Declaration) -> CheckSetup:
         injury_before=sheet.injury,
     )
     if roll.is_doomed and (declared.takes_no_dc or roll.is_death_save):
-        raise Refusal(f"{sheet.name} fails that with no roll.", ErrorCode.CANNOT_ACT)
+        raise Refusal(f"{sheet.name} fails that automatically.", ErrorCode.CANNOT_ACT)
     setup = CheckSetup(roll, size, sheet.mastery_of(die), declared.extra_dice, sheet)
     validate_extra_dice_count(len(setup.all_extra_dice))
     return setup

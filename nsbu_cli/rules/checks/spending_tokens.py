@@ -82,7 +82,7 @@ def _require_boost_for_goal(outcome: Outcome, goal: SpendGoal) -> int:
     blow, name = outcome.sheet.ruleset.terminology.blow_up, outcome.sheet.name
     suggestion = request("spend", name)
     if points_short(outcome, goal) is not None:
-        reason = f"This die cannot get there alone: it has to {blow} first."
+        reason = f"Tokens cannot raise this die far enough. Spend them to make it {blow} first."
         suggestion = request("spend", name, amount="blow-up")
     elif goal == "blow-up" and outcome.roll.is_plain:
         reason = f"A plain d20 cannot {blow}, but a boost can raise it to 20."
@@ -102,7 +102,7 @@ def _require_affordable(outcome: Outcome, payer: Payer, offered: int) -> None:
     needed = max(offered, payer.cost(1))
     if needed > payer.spendable:
         held = format_count(payer.spendable, token)
-        shortage = f"{payer.owner} has {held} spendable on this roll, not {needed:,}."
+        shortage = f"{payer.owner} has {held} to spend on this roll, but needs {needed:,}."
         if outcome.roll.credited and payer.owner == outcome.sheet.name:
             shortage += "\nTokens earned by a roll cannot be spent on that roll."
         raise too_few_tokens_error(shortage, payer.owner, needed - payer.spendable)

@@ -88,7 +88,7 @@ def parse_dc_range(typed: str) -> range:
     first, dots, last = typed.partition("..")
     dcs = range(parse_dc(first), parse_dc(last if dots else first) + 1)
     if not dcs:
-        raise Refusal(f"A range of DCs runs upwards, as in {parse_dc(last)}..{parse_dc(first)}.")
+        raise Refusal(f"Put the lower DC first, as in {parse_dc(last)}..{parse_dc(first)}.")
     if len(dcs) > limits.DCS_IN_RANGE:
         raise Refusal(f"A range holds at most {limits.DCS_IN_RANGE} DCs, not {len(dcs)}.")
     return dcs

@@ -263,7 +263,7 @@ def _require_usable_before_roll(sheet: Sheet, effect: Effect, declared: Declarat
         does = "rerolls" if any(rule.rerolls for rule in effect.rules) else "acts on the dice"
         raise does_not_apply_error(effect, f"{does}, so invoke it once you have seen the roll")
     if effect.for_ != "self":
-        raise does_not_apply_error(effect, "is for others, so invoke it by itself")
+        raise does_not_apply_error(effect, "affects others, so invoke it separately from a roll")
     if any(rule.sets_foes_check for rule in effect.rules) and not declared.takes_no_dc:
         raise does_not_apply_error(effect, "is for a contest with a foe")
     is_early = effect.when in ARMING_TRIGGERS and not effect.armed

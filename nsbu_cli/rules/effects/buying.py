@@ -7,7 +7,7 @@ from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.name_matching import parse_name, parse_slug, shell_safe_name, slug
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.common.text_formatting import format_count, format_list, quoted
+from nsbu_cli.common.text_formatting import format_count, format_subject, quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.rules.effects.applying_to_rolls import too_few_tokens_error
 from nsbu_cli.rules.effects.gaining_and_losing import (
@@ -163,11 +163,9 @@ def _buy_effect(sheet: Sheet, effect: Effect, cost: int) -> Sheet:
 def _require_suite_unlocked(entry: CatalogueEntry | None, party: Sequence[Sheet]) -> None:
     if entry and suite_unlock_die_size(party) < entry.unlock_die_size:
         short = [s.name for s in party if suite_unlock_die_size([s]) < entry.unlock_die_size]
-        raise Refusal(
-            f"{entry.suite} opens once every hero present has a d{entry.unlock_die_size}. "
-            f"Not there yet: {format_list(short) or 'anyone'}.",
-            ErrorCode.LOCKED,
-        )
+        rule = f"{entry.suite} is unlocked when every hero present has a d{entry.unlock_die_size}."
+        who = f"{format_subject(short, 'does', 'do')} not have one" if short else "No hero is here"
+        raise Refusal(f"{rule} {who} yet.", ErrorCode.LOCKED)
 
 
 def _split_cost(buyers: Sequence[Sheet], cost: int) -> list[int]:

@@ -97,7 +97,7 @@ def effects_on_attacker(target: Sheet, attack: Attack) -> tuple[AppliedEffect, .
         ):
             is_known = effect.kind == "condition" or not target.villain
             found.append(
-                AppliedEffect(f"{effect.name if is_known else 'Defence'} ({target.name})", does)
+                AppliedEffect(f"{effect.name if is_known else 'Defense'} ({target.name})", does)
             )
     return tuple(found)
 

@@ -155,8 +155,8 @@ def _validate_term_timing(effect: Effect) -> None:
     for term in sorted(effect.does):
         needs_a_check = effect.when == "scene-end" and term.rule.timing is not Timing.WITHOUT_ROLL
         if needs_a_check or (effect.when in ROLL_TRIGGERS and term.rule.timing is Timing.BEFORE):
-            message = f"An effect cannot do {term.kind} at {effect.when}: it is too late then."
-            raise Refusal(message)
+            cause = "there is no roll" if needs_a_check else "the roll is already decided"
+            raise Refusal(f"An effect cannot do {term.kind} at {effect.when}, when {cause}.")
 
 
 def suggest_catalogue_name(sheet: Sheet, name: str) -> str | None:

@@ -56,7 +56,7 @@ def invoke_without_roll(sheet: Sheet, effect: Effect) -> Sheet:
 def why_unusable_without_roll(sheet: Sheet, effect: Effect) -> Refusal | None:
     """Why using this effect now would do nothing, or None if it would do something."""
     if effect.does and effect.when in ("always", "scene-end"):
-        return does_not_apply_error(effect, "needs no invoking: it works by itself")
+        return does_not_apply_error(effect, "applies automatically, so you need not invoke it")
     if effect.armed and effect.does and all(rule.help_price for rule in effect.rules):
         reason = "is already active, and applies to the next friend you help"
         return does_not_apply_error(effect, reason)

@@ -51,7 +51,11 @@ class SheetOptions(TypedDict, total=False):
     ]
     bonuses: Annotated[
         NameValueInput,
-        Option("Set a bonus. Changing an ability's also changes its checks.", "stealth=7", "bonus"),
+        Option(
+            "Set a bonus. Changing an ability's bonus also changes the checks that use it.",
+            "stealth=7",
+            "bonus",
+        ),
     ]
     checks: Annotated[
         NameValueInput,

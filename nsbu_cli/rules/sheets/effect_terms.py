@@ -354,7 +354,7 @@ TERM_RULES = {
         extra_dice=lambda term, sizes: (sizes[term.die],),
     ),
     "takes-half": _before_roll_rule(
-        description="take half the die, with no roll",
+        description="take half the die instead of rolling",
         sentence="take half of your die instead of rolling",
         may_be_always=False,
         takes_half=True,
@@ -367,7 +367,7 @@ TERM_RULES = {
         sets_foes_check=True,
     ),
     "top-face": _after_roll_rule(
-        description="the die counts as its top face",
+        description="the die counts as its highest number",
         sentence="your die counts as its highest number",
         may_rescue=True,
         override_last_face=lambda size, face: size,
@@ -436,7 +436,7 @@ TERM_RULES = {
         description="a hit is critical", sentence="every hit is critical", makes_critical=True
     ),
     "fails": _before_roll_rule(
-        description="fails with no roll", sentence="{checks} fail with no roll", auto_fails=True
+        description="fails automatically", sentence="{checks} fail automatically", auto_fails=True
     ),
     "concentration": _before_roll_rule(
         description="ends if this save fails, or at 0 hp",

@@ -121,8 +121,8 @@ def _raise_proficient_bonuses(sheet: Sheet, new: Proficiencies, increase: int) -
     """Return bonuses for a sheet with no stored proficiencies, keeping feat and item bonuses."""
     if increase < 0:
         message = (
-            "{who}'s bonuses are above those of level {number}. Name the doubled ones with "
-            "{expertise}, or give {scores} to work them all out afresh."
+            "{who}'s bonuses are above those of level {number}. List the skills with double "
+            "proficiency in {expertise}, or give {scores} to recalculate all the bonuses."
         )
         raise Refusal(
             MessageTemplate(message, who=sheet.name, number=new.level), ErrorCode.NEEDS_SKILL

@@ -17,8 +17,8 @@ SESSION_IDLE_TIMEOUT = timedelta(hours=12)
 def sheet_warnings(sheet: Sheet) -> Iterator[Notice]:
     """Warnings to show when the sheet is read."""
     if sheet.renamed:
-        moves = format_list(f"{quoted(old)} as {quoted(new)}" for old, new in sheet.renamed.items())
-        yield Notice(f"nsbu now uses a key that held a value of yours, so it keeps {moves}.")
+        moves = format_list(f"{quoted(old)} to {quoted(new)}" for old, new in sheet.renamed.items())
+        yield Notice(f"nsbu renamed {moves}, so that your data does not clash with a built-in key.")
     for key in islice((key for key in sheet.own if not key.startswith("my_")), _MAX_KEYS_CHECKED):
         if near := closest_name(key, identity_spellings(SHEET_KEYS), likeness=0.75):
             yield Notice(f"the key {quoted(key)} is kept but not used. Did you mean '{near}'?")
@@ -27,7 +27,8 @@ def sheet_warnings(sheet: Sheet) -> Iterator[Notice]:
         yield Notice(f"defense_skill has no effect, since {sheet.rules} has no injury track.")
     elif defense is not None and defense not in sheet.die_by_check:
         yield Notice(
-            f"there is no {defense} skill, so no failed check can hurt. Name another, or none.",
+            f"there is no {defense} skill, so failed checks cause no injuries. "
+            "Set defense_skill to another skill, or to none.",
             request("edit", sheet.name, house_rules={"defense_skill": next(iter(sheet.all_dice))}),
         )
 

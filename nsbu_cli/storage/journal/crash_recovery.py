@@ -12,7 +12,7 @@ from nsbu_cli.storage.journal.log_entry import decode_entry, net_changes
 from nsbu_cli.storage.journal.log_file import LogFile
 from nsbu_cli.storage.journal.log_index import LogIndex, load_indexes
 
-_DAMAGED_LOG_MESSAGE = "The history was cut or damaged. The sheets are not affected"
+_DAMAGED_LOG_MESSAGE = "Part of the history is missing or damaged. The sheets are not affected"
 
 
 def load_valid_index(journal: Journal) -> LogIndex | None:
@@ -73,7 +73,7 @@ def _resolve_interrupted_save(journal: Journal, saved: LogIndex) -> None:
     for file, _, after in changes:
         StagedFile(journal.folder / file, after).discard()
     if pending:
-        journal.warn(f"The last {command} was interrupted, and has now been saved whole.")
+        journal.warn(f"The last {command} was interrupted, and nsbu has now finished saving it.")
 
 
 def _catch_up_index(journal: Journal, saved: LogIndex, torn: bool) -> LogIndex:
@@ -98,8 +98,8 @@ def _rebuild_index(journal: Journal, torn: bool) -> LogIndex:
         return index
     if index.offset or journal.index_path.exists():
         journal.warn(
-            f"{_DAMAGED_LOG_MESSAGE} and the log keeps what can be read, but undo starts "
-            f"again from here."
+            f"{_DAMAGED_LOG_MESSAGE}, and the log keeps what can be read, "
+            "but earlier commands can no longer be undone."
         )
     return index._replace(undo=(), redo=())
 

@@ -52,8 +52,9 @@ def _build_reversal_entry(roster: Roster, direction: Direction, target: LogEntry
             files.append(FileChange(change.file, content, redone))
         elif change.file != ACTIVE_FILE:  # A later choice of active character is kept.
             message = (
-                "{attempt}: {file} has been changed since, by hand or by a later command, and that "
-                "change would be lost.\nSet the values with edit, or name another with {character}."
+                "{attempt}: {file} has been changed since, by hand or by a later command, and "
+                "that change would be lost.\nUse edit to set the values yourself, or name "
+                "another character with {character}."
             )
             raise Refusal(
                 MessageTemplate(message, attempt=attempt, file=change.file), ErrorCode.CHANGED_SINCE
@@ -103,8 +104,9 @@ def _find_group_to_reverse(
                     {f"{change.name} ({change.file})": None for change in other.touches}
                 )
                 raise Refusal(
-                    f"Cannot {direction} that {entry.command} yet: the {other.command} "
-                    f"for {whose or 'the table'} is in the way.",
+                    f"Cannot {direction} that {entry.command} yet, because the {other.command} "
+                    f"for {whose or 'the table'} changed the same things. {direction.title()} "
+                    "that first.",
                     ErrorCode.CHANGED_SINCE,
                     request(direction, other.touches[0].name if other.touches else None),
                 )

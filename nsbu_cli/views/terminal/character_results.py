@@ -145,7 +145,7 @@ def import_view(imported: ImportResult, screen: Screen) -> View:
     for notice in imported.advice:
         view.append(Text(f"▶ {notice}"))
         for step in notice.steps:
-            view += screen.suggest_command("  With the right values", step)
+            view += screen.suggest_command("  To correct it, put the right values in", step)
     return view
 
 

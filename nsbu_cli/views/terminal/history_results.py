@@ -22,7 +22,7 @@ from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, View
 
 @render_result.register
 def note_view(result: NoteResult, screen: Screen) -> View:
-    lead = "Noted in secret, for your log alone: " if result.secret else "Noted for all to see: "
+    lead = "Secret note saved: " if result.secret else "Note saved. The players can see it: "
     return [Text.assemble((lead, DIM), (result.text, "italic"))]
 
 

@@ -43,7 +43,8 @@ def _forecast_view(forecast: Forecast, width: int, *, personal: bool) -> View:
         first_row, *more = columns[0]
         if personal and not more and first_row.difficulty is None and first_row.size != LARGEST_DIE:
             [fair] = fair_dcs(forecast.setup, columns[0])
-            view.append(Text(f"Fair DC {fair}: the nearest to a d20's chance.", DIM))
+            advice = f"The fair DC is {fair}, which best matches a d20's chance at the DC you gave."
+            view.append(Text(advice, DIM))
         return view
     view += [Text("% to pass", DIM), _grid(columns, rules, lambda row: row.chance, width)]
     if tokens:

@@ -22,7 +22,7 @@ def qr_code(link: str, console: Console) -> View:
     rows = [_GAP.join(pair) for pair in zip(for_dark, for_light, strict=True)]
     if len(rows[0]) > console.width:
         rows = [*for_dark, "", *for_light]
-    return [*map(no_wrap_text, rows), "Scan the code that is dark on light."]
+    return [*map(no_wrap_text, rows), "Of the two codes, scan the dark one on a light background."]
 
 
 def _to_half_blocks(inked: list[list[bool]]) -> list[str]:

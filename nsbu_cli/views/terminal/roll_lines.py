@@ -195,7 +195,7 @@ def _describe_roll_details(outcome: Outcome, parts: RollParts) -> Iterator[str]:
         yield f"Rolls the {outcome.sheet.ruleset.check_label(roll.using)} die."
     yield from (_describe_applied_effect(outcome.sheet, effect) for effect in roll.effects)
     if roll.is_attack and any(die.value > 0 for die in roll.extra_dice):
-        yield "The added dice count to hit. For damage, type extra before them."
+        yield "The added dice count towards the attack roll. For damage, type extra before them."
     edges = {term.rule.advantage_state for term in roll.terms}
     if roll.chain and not (roll.edge or roll.took_half) and edges - {None}:
         gains, losses = (_edge_sources(roll, edge) for edge in ("advantage", "disadvantage"))
@@ -254,7 +254,8 @@ def _token_lines(outcome: Outcome) -> Iterator[Text]:
         yield Text(f"Spent {spent}.")
     if outcome.unspent:
         is_at_the_top = outcome.new_dice or outcome.roll.room_to_boost == 0
-        reason = "the boost stops at the top face" if is_at_the_top else "too few for another +1"
+        limit = "tokens cannot raise a die above its highest number"
+        reason = limit if is_at_the_top else "that is not enough for another +1"
         yield Text(f"Kept the other {outcome.unspent}: {reason}.")
     if sheet.tokens or not sheet.villain:
         spendable = f", {outcome.spendable} spendable" if sheet.open_roll else ""

@@ -70,7 +70,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
 
 def no_spend_view(roll: RollResult) -> View:
     owner, spendable, price = roll.purse.owner, roll.purse.spendable, roll.purse.cost(1)
-    means = f"{owner} has {format_count(spendable, 'token')} spendable"
+    means = f"{owner} has {format_count(spendable, 'token')} to spend"
     return [Text(f"Spending tokens would not help: {means}, and +1 costs {price}.")]
 
 

@@ -54,7 +54,7 @@ def _dice_purpose_rows(sheet: Sheet, width: int) -> list[Text]:
 def _describe_rolling_rules(rules: Ruleset) -> Iterator[str]:
     ladder = " → ".join(f"d{size}" for size in DIE_SIZES)
     blows_up = rules.terminology.blows_up
-    yield f"At its top face a die {blows_up}: it grows and rolls again ({ladder})."
+    yield f"On its highest number, a die {blows_up}: it grows and rolls again ({ladder})."
     yield "A d20 rolls again as a d20." if rules.d20_repeats else "A d20 does not roll again."
     yield "A tie with the DC passes." if rules.ties_pass else "A tie with the DC fails."
     if rules.critical_margin:
@@ -86,6 +86,6 @@ def _describe_harm_rules(rules: Ruleset) -> Iterator[str]:
         yield "Failed checks cause no injuries."
         return
     defense = rules.check_label(rules.defense_skill)
-    yield f"Missing a {defense} check by {rules.injury_margin} or more adds an injury."
+    yield f"Failing a {defense} check by {rules.injury_margin} or more adds an injury."
     if rules.has_stress:
-        yield f"A nearer miss adds stress: +1 to {defense} DCs until the scene ends."
+        yield f"Failing by less adds stress: +1 to {defense} DCs until the scene ends."

@@ -73,7 +73,7 @@ class Screen:
         for module in _VIEW_MODULES:
             if type(result) not in render_result.registry:
                 import_module(f"{__package__}.{module}")
-        self.show(render_result(result, self))
+        self.show([*render_result(result, self), *map(Text, getattr(result, "remarks", ()))])
         if new_turn := getattr(result, "new_turn", None):
             self.show_result(new_turn)
 

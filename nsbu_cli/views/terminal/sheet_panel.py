@@ -43,7 +43,7 @@ _PANEL_WIDTH = 72
 _PANEL_FRAME = 4
 _LABEL_WIDTH = 16
 
-FINALE_NOTICE = Text("This campaign is due its finale. Go out with a bang!", HIGHLIGHT)
+FINALE_NOTICE = Text("It is time for this campaign's finale. Go out with a bang!", HIGHLIGHT)
 
 
 def sheet_view(sheet: Sheet, width: int) -> View:

@@ -21,7 +21,7 @@ export function trayStateAfterUpdate(before, hero, changes) {
   }
   const isNewRoll = before?.roll?.id !== hero.roll?.id;
   if (lines.length) return { tray: { kind: "result", title: "While you were away", lines }, ...(isNewRoll && { lastRollUpdate: null }) };
-  if (wasUndone) return { lastRollUpdate: null, lastResult: null, tray: null, notice: { words: "The GM took that back." } };
+  if (wasUndone) return { lastRollUpdate: null, lastResult: null, tray: null, notice: { words: "The GM undid that." } };
   const isChoosing = ["targets", "saveTargets", "chooseTargets", "cast", "face"].includes(state.tray?.kind);
   if (hero.call && hero.call.id !== before?.call?.id && !state.isAnimating && !isChoosing) return { tray: null };
   // A page that has just loaded, or is too far behind, gets no changes.
