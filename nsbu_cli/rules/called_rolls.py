@@ -111,7 +111,7 @@ def _apply_player_additions(terms: Declaration, declared: Declaration) -> Declar
         )
     if declared.target and not terms.target:  # The GM left the choice of target to the player.
         dc = declared.dc if terms.dc is None else terms.dc
-        terms = terms._replace(target=declared.target, dc=dc)
+        terms = terms._replace(target=declared.target, target_ac=declared.target_ac, dc=dc)
     edges = {terms.edge, declared.edge}
     return terms._replace(
         take_half=terms.take_half or declared.take_half,

@@ -96,7 +96,7 @@ def _describe_roll_options(
         level = sheet.ruleset.difficulty_name(roll.difficulty).replace("-", " ")
         yield f"{level} (DC {faced})" if is_alone else level
     elif roll.named_dc is not None and (
-        str(roll.named_dc) in typed or not roll.target or roll.target.ac != roll.named_dc
+        str(roll.named_dc) in typed or not roll.target or roll.overrides_ac
     ):
         moved = f" (now {faced})" if faced != roll.named_dc else ""
         yield describe_dc(roll.named_dc, roll) + moved

@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.01
 _POLLS_PER_FILE_SCAN = 50  # Scan for hand-edited sheets less often than the log.
 _MAX_BACKLOG = 64
 _MAX_KEPT_TABLES = 16  # A page that is further behind gets the whole table.
-_UNREADABLE_MESSAGE = "The table cannot be read just now. Tell the GM."
+_UNREADABLE_MESSAGE = "The server cannot read the game's files just now. Tell the GM."
 
 
 class JsonSnapshot(NamedTuple):

@@ -17,6 +17,7 @@ from nsbu_cli import Referee, __version__
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.views.terminal.gm_screen import gm_screen
 from tests.support.driver import PROGRAM
+from tests.support.forking import modules_loaded_by
 
 MARKUP = ["Vic [/bold]", "[gm] Vic", "Vic :fire:", "vic \\[d6]"]
 
@@ -190,12 +191,7 @@ def test_completion_is_installed_for_zsh(nsbu, tmp_path):
 
 @pytest.mark.parametrize("line", ["roll dex --dc 15", "--help"])
 def test_slow_modules_load_only_for_their_own_commands(vic, line):
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
-    script += "from nsbu_cli.__main__ import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-c", script, *line.split()], capture_output=True, text=True
-    )
-    loaded = set(done.stderr.split())
+    _, loaded = modules_loaded_by(line.split())
     assert "nsbu_cli.actions.handlers.rolls" in loaded
     assert (
         not {"nsbu_cli.importers", "prompt_toolkit", "d20", "httpx", "pypdf", "starlette"} & loaded

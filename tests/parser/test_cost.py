@@ -2,8 +2,6 @@
 
 import cProfile
 import pstats
-import subprocess
-import sys
 
 import pytest
 
@@ -11,17 +9,12 @@ from nsbu_cli.cli.registry import GRAMMAR
 from nsbu_cli.parser.lines import parse_line
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.scope import Scope
-from tests.support.driver import ROOT
+from tests.support.forking import modules_loaded_by
 
 
 def test_a_plain_roll_loads_only_the_readers_that_it_uses(new_table):
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
-    script += "from nsbu_cli.__main__ import main; main()"
-    words = ["roll", "dex", "--dc", "15", "--dir", str(new_table("5e").folder)]
-    done = subprocess.run(
-        [sys.executable, "-c", script, *words], capture_output=True, text=True, check=True, cwd=ROOT
-    )
-    loaded = {name.removeprefix("nsbu_cli.parser.") for name in done.stderr.split()}
+    _, modules = modules_loaded_by(["roll", "dex", "--dc", "15", "--dir", new_table("5e").folder])
+    loaded = {name.removeprefix("nsbu_cli.parser.") for name in modules}
     readers = {name.removeprefix("readers.") for name in loaded if name.startswith("readers.")}
     assert readers == {"characters", "checks", "lookup"}
     assert not loaded & {"grammar", "errors", "completion"}

@@ -1,10 +1,10 @@
 """A plain roll loads none of the rules that only other commands run."""
 
-import subprocess
-import sys
 from importlib.util import find_spec
 
 import pytest
+
+from tests.support.forking import modules_loaded_by
 
 NOT_FOR_A_PLAIN_ROLL = [
     "nsbu_cli.actions.players.permissions",
@@ -25,11 +25,7 @@ FOR_A_SPEND = ["nsbu_cli.rules.checks.spending_tokens", "nsbu_cli.rules.odds.pro
 def test_a_plain_roll_loads_only_the_rules_that_it_runs(nsbu, tokens, needed):
     nsbu.seat("Vic", tokens=tokens)
     nsbu.do("villain Ogre --rules 5e; turns start --order ogre,vic; use vic")
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
-    script += "from nsbu_cli.__main__ import main; main()"
-    line = ["roll", "dex", "--dc", "15", "--faces", "2"]
-    done = subprocess.run([sys.executable, "-c", script, *line], capture_output=True, text=True)
-    loaded = done.stderr.split()
-    assert "FAIL" in done.stdout
+    printed, loaded = modules_loaded_by(["roll", "dex", "--dc", "15", "--faces", "2"])
+    assert "FAIL" in printed
     assert all(map(find_spec, NOT_FOR_A_PLAIN_ROLL))
     assert [name for name in NOT_FOR_A_PLAIN_ROLL if name in loaded] == needed

@@ -53,3 +53,13 @@ def _run(words, first, writers, folder, environment):
     exec(first, {})
     sys.argv = ["nsbu", *words]
     main()
+
+
+def modules_loaded_by(words):
+    """Run nsbu in a new interpreter. Return its output, and the modules that it loaded."""
+    script = "import sys; from nsbu_cli.__main__ import main\n"
+    script += "try: main()\nfinally: print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "nsbu_cli.cli.app" in done.stderr.split()
+    return done.stdout, set(done.stderr.split())

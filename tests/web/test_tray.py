@@ -38,7 +38,7 @@ def test_a_hit_shows_its_damage_dice(fight, visit):
     phone = visit("Wyn", size=SMALL_PHONE)
     expect(phone.locator(".who")).to_have_text("Wyn")
     fight.text("roll axe vs ogre 1 --faces 15 -c wyn")
-    expect(phone.locator("#tray")).to_contain_text("damage: 1d8+2 rolled")
+    expect(phone.locator("#tray")).to_contain_text("damage: 1d8+2; the die shows")
 
 
 def test_a_healer_sees_health_is_told_the_amount_and_can_look_again(fight, visit):

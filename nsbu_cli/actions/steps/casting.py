@@ -45,7 +45,6 @@ def as_cast_by(sheet: Sheet, spell: Spell, level: int | None = None) -> Spell:
 
 def _flat_bonus(damage: str) -> int:
     return sum(part.flat_bonus for part in parse_damage(damage)) if damage else 0
-    return sum(part.flat_bonus for part in parse_damage(damage)) if damage else 0
 
 
 def begin_concentration(ctx: Context, caster: CharacterFile, spell: Spell) -> None:
@@ -124,8 +123,8 @@ def roll_attacks(
     for target in targets:
         aimed = declare_sides(ctx, caster, terms, Opponents([target], AC))[caster]
         # Set here, since the saved sheet may not list the spell as an attack yet.
-        aimed = aimed._replace(target=AttackTarget(target.character_id, target.name, aimed.dc))
-        declared.append({caster: aimed})
+        aim = AttackTarget(target.character_id, target.name)
+        declared.append({caster: aimed._replace(target=aim, target_ac=aimed.dc)})
     return GroupRoll(roll_attacks_in_order(ctx, caster, declared, *sources))
 
 

@@ -177,7 +177,8 @@ def _declare_attack(
         message = f"{rival.name} has no AC to attack."
         raise Refusal(message, ErrorCode.UNKNOWN_COUNTER, request("edit", rival.name, ac=15))
     dc = ac if declaration.dc is None else declaration.dc
-    return declaration._replace(dc=dc, target=AttackTarget(rival.character_id, rival.name, ac))
+    target = AttackTarget(rival.character_id, rival.name)
+    return declaration._replace(dc=dc, target=target, target_ac=ac)
 
 
 def _counter_as_dc(rival: CharacterFile, name: str | None) -> int | None:

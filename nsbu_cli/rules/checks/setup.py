@@ -58,6 +58,7 @@ def set_up_check(sheet: Sheet, declared: Declaration) -> CheckSetup:
         is_death_save=is_death_save and sheet.as_visible_to_roll(declared).needs_death_saves,
         is_defense=declared.is_defense,
         target=declared.target,
+        target_ac=declared.target_ac,
         damage=declared.damage,
         using=None if die == sheet.die_by_check[check] else die,
         sheet_bonus=check_bonus_with_die(sheet, check, die),

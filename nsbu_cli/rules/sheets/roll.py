@@ -29,7 +29,6 @@ class AttackTarget(NamedTuple):
 
     who: str  # A character id.
     name: str
-    ac: int | None = None  # When the attack was declared, and without effects.
 
 
 class LegacyDamageDealt(NamedTuple):
@@ -101,6 +100,7 @@ class Declaration(NamedTuple):
     consequence: str | None = None  # The id of the due save that it answers.
     cause: str | None = None  # The action that forces this save, such as "Wyn's Fireball".
     condition: str | None = None  # What failing this save gives.
+    target_ac: int | None = None  # When the attack was declared, and without effects.
 
     @property
     def has_dice(self) -> bool:
@@ -150,7 +150,10 @@ _StoredRollRecord = Annotated[
 
 
 class Roll(BaseModel):
-    """One check, with everything needed to recompute its outcome. Stored on the sheet."""
+    """One check, with everything needed to recompute its outcome. Stored on the sheet.
+
+    Its hash covers every field of its named tuples, so a new field belongs here and not in those.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -186,6 +189,7 @@ class Roll(BaseModel):
     is_attack: bool = False
     is_death_save: bool = False  # Set only if the roller was dying.
     target: AttackTarget | None = None
+    target_ac: int | None = None
     damage: RolledDamage | None = None
     defences: Defences = Defences()  # Of whoever takes the damage, at the time of the roll.
 
@@ -228,8 +232,7 @@ class Roll(BaseModel):
     @property
     def overrides_ac(self) -> bool:
         """Whether the GM gave this attack a DC other than its target's AC."""
-        ac = self.target.ac if self.target else None
-        return ac is not None and self.named_dc not in (None, ac)
+        return self.target_ac is not None and self.named_dc not in (None, self.target_ac)
 
     @property
     def is_doomed(self) -> bool:
