@@ -36,7 +36,7 @@ def time_step(step: Callable[[], None], expected: str) -> float:
 
 def enter(line: str, table: Path, expected: str) -> float:
     """Return the seconds that a line takes to save and print. The line is then undone."""
-    state = CliState(in_play=True, folder=str(table))
+    state = CliState(at_prompt=True, folder=str(table))
     seconds = time_step(partial(run_lines, [line], state), expected)
     time_step(partial(run_lines, ["undo"], state), "Undid")
     return seconds
@@ -44,7 +44,7 @@ def enter(line: str, table: Path, expected: str) -> float:
 
 def timed_steps(folder: Path) -> dict[str, Callable[[], float]]:
     def prompt_at(table: str) -> tuple[Table, CliState]:
-        return Table(folder / table), CliState(in_play=True, folder=str(folder / table))
+        return Table(folder / table), CliState(at_prompt=True, folder=str(folder / table))
 
     return {
         "attack, 100 characters": partial(

@@ -26,7 +26,7 @@ REPEATS = 5
 
 def enter(line: str, folder: str, expected_key: str) -> float:
     """Return the seconds until the answer is printed, including the time to save a roll."""
-    state = CliState(in_play=True, folder=folder, as_json=True)
+    state = CliState(at_prompt=True, folder=folder, as_json=True)
     with redirect_stdout(io.StringIO()) as printed:
         start = time.perf_counter()
         run_lines([line], state)

@@ -22,6 +22,6 @@ def seconds_for(line: str, table: Table, state: CliState) -> float:
 
 
 if __name__ == "__main__":
-    at = Table(Path(sys.argv[1])), CliState(in_play=True, folder=sys.argv[1])
+    at = Table(Path(sys.argv[1])), CliState(at_prompt=True, folder=sys.argv[1])
     times = [seconds_for(line, *at) for line in LINES * (1 + REPEATS)]
     print(mean(times[len(LINES) :]))  # The first pass loads the modules.

@@ -74,7 +74,7 @@ class Referee:
 
     def perform(self, request: Request) -> Any:
         """Run a request, such as a refusal's `way_out`."""
-        return perform(request, self.folder, conversation=RequestSession(self._default_character))
+        return perform(request, self.folder, session=RequestSession(self._default_character))
 
     def _perform_phrase(self, request: Request, phrase: str) -> Any:
         """Parse and run a request whose check is a phrase, such as 'athletics vs krull'."""

@@ -18,9 +18,9 @@ _UNQUOTED_WINDOWS_WORD = r"[\w./\\:=+-]+"
 
 class CommandFormatter:
     def __init__(
-        self, in_play: bool, folder: str | None = None, sheet_file: Path | None = None
+        self, at_prompt: bool, folder: str | None = None, sheet_file: Path | None = None
     ) -> None:
-        self.at_prompt = in_play
+        self.at_prompt = at_prompt
         self.folder = folder  # As it was typed.
         self.sheet_file = sheet_file  # A sheet given by its path, which says where the table is.
 

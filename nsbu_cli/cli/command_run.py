@@ -66,11 +66,11 @@ class CommandRun:
     def screen(self) -> "Screen":
         from nsbu_cli.views.terminal.screen import Screen  # JSON needs no rich, which is slow.
 
-        return Screen(self.command_formatter, in_play=self.state.at_prompt)
+        return Screen(self.command_formatter, at_prompt=self.state.at_prompt)
 
     def perform(self, request: Request) -> Any:
         """Perform a request without asking or printing anything."""
-        return perform(request, self._table_folder, conversation=self.session)
+        return perform(request, self._table_folder, session=self.session)
 
     def perform_and_show(self, request: Request | None = None) -> Any:
         """Perform a request, by default the command's own, and print its result."""
@@ -103,7 +103,9 @@ class CommandRun:
                     f"There was no character yet, so nsbu made {character.name} in {character.path}"
                 )
             if self.as_json:
-                for notice in getattr(result, "doubts", ()):  # The JSON has no place for them.
+                for notice in getattr(
+                    result, "json_warnings", ()
+                ):  # The JSON has no place for them.
                     self.warn(notice, *notice.steps)
             else:
                 self.screen.choices_shown = len(choices)

@@ -24,9 +24,9 @@ class BackgroundWorker(Protocol):
 
 class CliState:
     def __init__(
-        self, *, in_play: bool = False, as_json: bool = False, folder: str | None = None
+        self, *, at_prompt: bool = False, as_json: bool = False, folder: str | None = None
     ) -> None:
-        self.at_prompt = in_play
+        self.at_prompt = at_prompt
         self.as_json = as_json
         self.folder = folder
         self.default_character = os.environ.get("NSBU_CHARACTER")

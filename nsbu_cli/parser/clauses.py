@@ -17,7 +17,7 @@ from nsbu_cli.parser.matching import Grammar, Match, Matcher
 from nsbu_cli.parser.outcomes import Colours, Question
 from nsbu_cli.parser.patterns import Pattern, command_patterns
 from nsbu_cli.parser.readers.characters import read_characters
-from nsbu_cli.parser.requests import apply_secrecy, build_requests, changes_nothing
+from nsbu_cli.parser.requests import apply_secrecy, build_requests, is_read_only
 from nsbu_cli.parser.scope import Scope, Selection
 from nsbu_cli.parser.slots import (
     AMBIGUOUS_COST,
@@ -94,8 +94,8 @@ class LineParser:
         if self.only_patterns is not None:
             return self.only_patterns
         if matcher.implied_verb:
-            return self.grammar.with_a_verb_among([matcher.implied_verb])
-        return self.grammar.with_a_verb_among([None, *self.line.stems[matcher.start :]])
+            return self.grammar.patterns_for_verbs([matcher.implied_verb])
+        return self.grammar.patterns_for_verbs([None, *self.line.stems[matcher.start :]])
 
     def _match_clause(self, matcher: Matcher, before: Sequence[Clause]) -> list[Match]:
         self.matchers.append(matcher)
@@ -145,7 +145,7 @@ class LineParser:
         for request in clause.requests:
             signature = self.grammar.signatures[request.action]
             with suppress(Refusal):
-                if signature.is_action and not changes_nothing(request):
+                if signature.is_action and not is_read_only(request):
                     own = {k: v for k, v in request.values.items() if k not in signature.extras}
                     session, step = (
                         RequestSession(before.default_name),
@@ -177,7 +177,7 @@ class LineParser:
             is_resolved = clauses and all(clause.requests for clause in clauses)
             if clauses and (is_a_name or (is_text and clauses[0].match.cost == NEW_NAME_COST)):
                 return clauses
-            if is_resolved and all(map(changes_nothing, requests)):
+            if is_resolved and all(map(is_read_only, requests)):
                 return clauses
         matcher = Matcher(self.grammar, line, self.scope)
         cursor = Cursor(line, 0, self.scope, self.grammar.signatures["show"], {})
@@ -197,7 +197,7 @@ class LineParser:
             for match in matcher.matches([pattern]):
                 if match.end == len(line) and not match.unresolved:
                     clause = self._build_clause(matcher, match)
-                    if all(map(changes_nothing, clause.requests)):
+                    if all(map(is_read_only, clause.requests)):
                         return [clause]
         return None
 
@@ -212,14 +212,14 @@ class LineParser:
                 for span in spans
             ):
                 line_secrecy = match.values.get("_secrecy", line_secrecy)
-        has_change = not all(changes_nothing(r) for clause in clauses for r in clause.requests)
+        has_change = not all(is_read_only(r) for clause in clauses for r in clause.requests)
         for clause in clauses:
             secrecy = clause.match.values.get("_secrecy", line_secrecy)
             is_query = "_is_query" in clause.match.values
             for request in clause.requests:
                 signature = self.grammar.signatures[request.action]
                 # In 'show bo; bo wits 9 gm only', the roll is what becomes secret.
-                is_exempt = line_secrecy and has_change and changes_nothing(request)
+                is_exempt = line_secrecy and has_change and is_read_only(request)
                 is_its_own = "_secrecy" in clause.match.values and "secret" in signature.parameters
                 if secrecy and (is_its_own or not is_exempt):
                     request = apply_secrecy(request, signature, secrecy, is_query=is_query)

@@ -136,7 +136,7 @@ def _not_understood(parser: LineParser, matcher: Matcher, position: int) -> NotU
     found = [match.pattern for match in tried if match.has_verb]
     if not found and word and parser.only_patterns is None:
         commands = (each.words[0] for each in grammar.signatures.values() if each.words)
-        found = grammar.with_a_verb_among(get_close_matches(word, [*verbs(), *commands], 2, 0.7))
+        found = grammar.patterns_for_verbs(get_close_matches(word, [*verbs(), *commands], 2, 0.7))
     usage = [*islice(dict.fromkeys(each.usage(line.stems) for each in found), _MAX_USAGE_LINES)]
     advice = "" if usage or parser.only_patterns else " Type help for examples."
     return NotUnderstood(message + advice, word=word, usage=usage)

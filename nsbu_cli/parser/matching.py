@@ -102,7 +102,7 @@ class Grammar:
                 indexes.setdefault(word, []).append(index)
         return indexes
 
-    def with_a_verb_among(self, stems: Iterable[str | None]) -> list[Pattern]:
+    def patterns_for_verbs(self, stems: Iterable[str | None]) -> list[Pattern]:
         """Return the patterns with one of these verbs. None selects those that have no verb."""
         indexes = {index for word in stems for index in self._indexes_by_verb.get(word, ())}
         return [self.patterns[index] for index in sorted(indexes)]

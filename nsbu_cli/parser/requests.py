@@ -32,7 +32,7 @@ _MUTATING_PARAMETERS |= {"scene": {"title"}, "game": {"rules"}, "ask": {"check",
 _MUTATING_PARAMETERS |= {"spend": {"amount"}}
 
 
-def changes_nothing(parsed_request: Request) -> bool:
+def is_read_only(parsed_request: Request) -> bool:
     if parsed_request.action in _MUTATING_PARAMETERS:
         return parsed_request.values.keys().isdisjoint(_MUTATING_PARAMETERS[parsed_request.action])
     return parsed_request.action in _READ_ONLY_ACTIONS and not parsed_request.values.get("share")
@@ -89,11 +89,11 @@ def apply_secrecy(
     names = ["hide_dc", "secret"] if secrecy == "dc" else ["secret"]
     names += ["away"] * (public.action == "villain")
     name = next((each for each in names if each in signature.parameters), None)
-    if name and not (is_query or changes_nothing(secret := public.giving(**{name: True}))):
+    if name and not (is_query or is_read_only(secret := public.giving(**{name: True}))):
         return secret
     command = " ".join(signature.words)
     message = f"What {command} does cannot be secret."
-    if changes_nothing(public):
+    if is_read_only(public):
         message = f"The output of {command} is already private, and it cannot show only secrets."
         message += " Leave out the words about secrecy."
     advice = "If the word is part of a name, put that name in quotes."

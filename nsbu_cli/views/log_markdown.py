@@ -20,7 +20,7 @@ def format_log_markdown(events: Iterable[PublicLogEvent]) -> Iterator[str]:
     """Yield the public log. Entries are spooled to a file because the highlights come first."""
     import tempfile  # Slow to import, and only this needs it.
 
-    tallies: defaultdict[str, HighlightsBuilder] = defaultdict(HighlightsBuilder)
+    builders: defaultdict[str, HighlightsBuilder] = defaultdict(HighlightsBuilder)
     names: dict[str, str] = {}
     with tempfile.SpooledTemporaryFile(limits.MEGABYTE, "w+", encoding="utf-8") as spool:
         shown_day = None
@@ -31,15 +31,15 @@ def format_log_markdown(events: Iterable[PublicLogEvent]) -> Iterator[str]:
                 spool.write(f"\n## {escape_markdown(day)}\n\n")
             for change in (change for change in event.entry.touches if not change.villain):
                 names[change.who] = change.name
-                tallies[change.who].add(event, change)
+                builders[change.who].add(event, change)
             for name, words in describe_log_entry(event.entry):
                 who = f"**{escape_markdown(name)}** " if name else ""
                 undone = " *(undone)*" if event.undone else ""
                 spool.write(f"- {clock} {who}{escape_markdown(words)}{undone}\n")
 
         yield "# Never Stop Blowing Up: the story so far\n"
-        for who, tally in sorted(tallies.items(), key=lambda item: natural_sort_key(item[0])):
-            lines = map(escape_markdown, describe_highlights(tally.finish()))
+        for who, builder in sorted(builders.items(), key=lambda item: natural_sort_key(item[0])):
+            lines = map(escape_markdown, describe_highlights(builder.finish()))
             if facts := [f"- {line}\n" for line in lines]:
                 yield f"\n## {escape_markdown(names[who])}\n\n{''.join(facts)}"
         if shown_day is None:

@@ -58,7 +58,7 @@ def tips_for_roll(result: PublicRollResult) -> Iterator[tuple[str, str]]:
     if result.passed and result.record.dc is not None and any(link.boost for link in roll.chain):
         yield "returned", "A roll that ends as a pass earns no tokens, so you return any it earned."
     if result.options:
-        price = _describe_price(result.purse.price)
+        price = _describe_price(result.payer.price)
         yield "spend", f"You can spend tokens on this roll: {price} +1."
 
 

@@ -55,7 +55,9 @@ def on_hit_choices(roll: RollResult) -> list[Choice]:
 
 
 def invoke_request(who: Character, effect: str) -> Request:
-    return request("invoke", who.handle, name=shell_safe_name(effect, effect_spellings(who.sheet)))
+    return request(
+        "invoke", who.short_name, name=shell_safe_name(effect, effect_spellings(who.sheet))
+    )
 
 
 def monster_choices(roll: RollResult) -> list[Choice]:
@@ -63,17 +65,17 @@ def monster_choices(roll: RollResult) -> list[Choice]:
     who, record, choices = roll.character, roll.record, list[Choice]()
     left = who.sheet.features.legendary_resistance_left if who.sheet.features else 0
     if left and record.check.endswith("-save") and roll.passed is False and who.sheet.open_roll:
-        step = request("legendary_resistance", who.handle)
+        step = request("legendary_resistance", who.short_name)
         choices.append(Choice(f"Legendary Resistance ({left} left): pass", step, who))
     is_unused = _PACK_TACTICS not in (*record.effects, *(offer.name for offer in roll.offers))
     has_pack = any(effect.name == _PACK_TACTICS for effect in who.sheet.effects)
     if has_pack and is_unused and record.is_attack and not roll.is_closed:
         words = f"{_PACK_TACTICS}: advantage, if an ally is next to the target"
-        choices.append(Choice(words, request("invoke", who.handle, name="pack"), who))
-    target = roll.struck.character if roll.struck and roll.passed else None
+        choices.append(Choice(words, request("invoke", who.short_name, name="pack"), who))
+    target = roll.target_change.character if roll.target_change and roll.passed else None
     if target and target.sheet.features and target.sheet.can_act:
         for name in target.sheet.features.reactions:
-            step = request("act", target.handle, name=name)
+            step = request("act", target.short_name, name=name)
             choices.append(Choice(f"{target.name} may react: {name}", step, target))
     return choices
 
@@ -105,9 +107,11 @@ def _describe_offer_chance(offer: RescueOffer) -> str:
 
 
 def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
-    sheet, handle = roll.character.sheet, roll.character.handle
+    sheet, who = roll.character.sheet, roll.character.short_name
     if offer.kind == "friend":
-        step = request("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
+        step = request(
+            "spend", who, amount=offer.tokens, friend=roll.helpers[offer.name].short_name
+        )
         deal = f"{format_count(offer.tokens, 'token')}: {_describe_payment(roll, offer)}"
         words = f"{offer.name} pays {deal}"
         return Choice(words, step, roll.character, payer_words=f"You pay {deal}")
@@ -139,7 +143,7 @@ def choices_after_roll(roll: RollResult, *, with_criticals: bool = False) -> lis
 
 def critical_choices(roll: RollResult) -> list[Choice]:
     """Common rewards or setbacks for the GM to choose from after a critical."""
-    who = roll.character.handle
+    who = roll.character.short_name
     if not roll.critical or roll.record.is_attack:
         return []
     if not roll.passed:
@@ -166,8 +170,8 @@ def choices_in_json_order(roll: RollResult) -> list[Choice]:
 
 
 def _spend_choice(roll: RollResult, tokens: int, result: str) -> Choice:
-    friend = roll.friend.handle if roll.friend else None
-    step = request("spend", roll.character.handle, amount=tokens, friend=friend)
+    friend = roll.friend.short_name if roll.friend else None
+    step = request("spend", roll.character.short_name, amount=tokens, friend=friend)
     return Choice(f"Spend {format_count(tokens, 'token')}: {result}", step, roll.character)
 
 

@@ -250,10 +250,10 @@ def _health_payload(sheet: PublicSheet) -> JsonObject:
 
 
 def _ending_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject | None:
-    if not (night := snapshot.ended_session):
+    if not (session := snapshot.ended_session):
         return None
     return {
-        "title": f"Session {night.number} is over",
-        "awards": [f"{title}: {name}, {deed}" for title, name, deed in session_awards(night)],
-        "lines": [*describe_session_end(sheet, night.endings.get(sheet.name, ()))],
+        "title": f"Session {session.number} is over",
+        "awards": [f"{title}: {name}, {deed}" for title, name, deed in session_awards(session)],
+        "lines": [*describe_session_end(sheet, session.endings.get(sheet.name, ()))],
     }

@@ -51,14 +51,14 @@ def roll_payload(record: PublicRoll) -> JsonObject:
     }
 
 
-def recap_payload(night: SessionRecap) -> JsonObject:
-    endings = (event for event in night.story if event.kind in _ENDING_EVENT_KINDS)
+def recap_payload(session: SessionRecap) -> JsonObject:
+    endings = (event for event in session.story if event.kind in _ENDING_EVENT_KINDS)
     return {
-        "night": night.number,
-        "awards": [award._asdict() for award in session_awards(night)],
+        "night": session.number,
+        "awards": [award._asdict() for award in session_awards(session)],
         "story": [
             {"name": hero.name, "words": words}
-            for hero in night.heroes
+            for hero in session.heroes
             if (words := "; ".join(describe_hero_statistics(hero.statistics)))
         ],
         "ending": describe_recap_events(endings)[-_MAX_ENDING_LINES:],

@@ -11,7 +11,7 @@ from nsbu_cli.storage.transactions import Table
 
 def bar(nsbu, width=60):
     return build_bar_content(
-        "", Table(nsbu.folder), CliState(in_play=True), width
+        "", Table(nsbu.folder), CliState(at_prompt=True), width
     ).status.splitlines()
 
 

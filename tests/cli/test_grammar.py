@@ -11,7 +11,7 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.parameters import ValueKind
 from nsbu_cli.parser.lines import parse_line
 from nsbu_cli.parser.outcomes import Parsed
-from nsbu_cli.parser.requests import changes_nothing
+from nsbu_cli.parser.requests import is_read_only
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.storage.transactions import Table
 from tests.support.driver import has
@@ -73,12 +73,12 @@ def names(answer):
         ('villain "Imp count 2"', ["Imp count 2"]),
     ],
 )
-@pytest.mark.parametrize("in_play", [True, False])
-def test_which_character_a_line_applies_to(table, line, expected, in_play):
+@pytest.mark.parametrize("at_prompt", [True, False])
+def test_which_character_a_line_applies_to(table, line, expected, at_prompt):
     first = line.split()[0]
-    if not in_play and first not in (*COMMANDS, "give", "end", "new"):
+    if not at_prompt and first not in (*COMMANDS, "give", "end", "new"):
         line = f"roll {line}" if "track" not in line else "track goons hp 7/7"
-    assert names(table.play(line)[0] if in_play else table.json(line)) == expected
+    assert names(table.play(line)[0] if at_prompt else table.json(line)) == expected
 
 
 @pytest.mark.parametrize(
@@ -254,7 +254,7 @@ def test_an_option_is_applied_or_refused_and_never_read_as_text(nsbu, command, w
             is_for_someone = word in ("all", "who", "character") and (
                 asked.character or "who" in asked.values
             )
-            has_nothing_to_hide = word == "secret" and changes_nothing(asked)
+            has_nothing_to_hide = word == "secret" and is_read_only(asked)
             assert value.name in asked.values or is_for_someone or has_nothing_to_hide, asked
             for name in {"note", argument and argument.name} - {value.name}:
                 assert word not in str(asked.values.get(name)).split(), asked

@@ -239,8 +239,8 @@ def test_explain_changes_nothing_rolls_no_dice_and_agrees_with_a_real_run(table,
 
 
 def shown(table, text):
-    sitting = CliState(in_play=True, folder=str(table.folder))
-    return build_bar_content(text, Table(table.folder), sitting, 80)
+    state = CliState(at_prompt=True, folder=str(table.folder))
+    return build_bar_content(text, Table(table.folder), state, 80)
 
 
 def kinds(table, text, cursor=None):

@@ -43,7 +43,7 @@ def table(nsbu):
 def requests_for(line, table):
     """What the prompt would ask for, or None if it does not understand the line."""
     try:
-        outcome = parse_prompt_line(line, CliState(in_play=True, folder=str(table.folder)))
+        outcome = parse_prompt_line(line, CliState(at_prompt=True, folder=str(table.folder)))
     except Refusal:
         return None
     return outcome.requests if isinstance(outcome, Parsed) else None

@@ -135,20 +135,20 @@ AWKWARD = st.text("-1 aé'\"$`!\\*#&;|<>(\u201c", min_size=1, max_size=6).filter
 
 @settings(max_examples=15 if sys.platform == "win32" else 100)  # There each starts a real shell.
 @given(AWKWARD | st.sampled_from(["-1 to Fight", "thieves'-tools", "--help"]), st.booleans())
-def test_every_suggested_command_runs_as_printed(monkeypatch, text, in_play):
+def test_every_suggested_command_runs_as_printed(monkeypatch, text, at_prompt):
     monkeypatch.setenv("PROMPT", "$P$G")  # As cmd sets it.
 
     def run(line):
-        return table.text(["play", "--dir", folder], typed=line) if in_play else table.text(line)
+        return table.text(["play", "--dir", folder], typed=line) if at_prompt else table.text(line)
 
     def follow(shown):
         line = re.search(r"(?:too|Try):\s+(.*)", shown)[1]
-        if sys.platform == "win32" and not in_play:
+        if sys.platform == "win32" and not at_prompt:
             command = subprocess.list2cmdline(PROGRAM) + line.removeprefix("nsbu")
             return subprocess.run(
                 command, shell=True, input=b"", capture_output=True
             ).stdout.decode()
-        return run(line if in_play else shlex.split(line)[1:])
+        return run(line if at_prompt else shlex.split(line)[1:])
 
     with tempfile.TemporaryDirectory() as folder:
         table = Nsbu(Path(folder))
@@ -156,7 +156,7 @@ def test_every_suggested_command_runs_as_printed(monkeypatch, text, in_play):
         table.text(["new-character", "Other", *at])
         table.text(["new-character", "--name", f"x{text}", "--rules", "flux", *at])
         table.text(["injure", "--consequence", text, *at])
-        assert "recovers from" in follow(run("heal" if in_play else ["heal", *at]))
+        assert "recovers from" in follow(run("heal" if at_prompt else ["heal", *at]))
         skill = f"{text.replace(';', '')}z"
         making = ["new-character", "--rules", "flux", "--skills", skill, *at]
         made = table.text(making, typed="Skilled\n\n")

@@ -306,18 +306,18 @@ def test_bonuses(nsbu, case):
     ],
 )
 def test_what_is_left_out_is_named_with_its_edit(nsbu, document, named):
-    bonuses, doubts = imported(nsbu, document)
+    bonuses, warnings = imported(nsbu, document)
     assert bonuses["stealth"] == 0
-    assert named in doubts
-    assert "nsbu edit --bonus stealth=N" in doubts
+    assert named in warnings
+    assert "nsbu edit --bonus stealth=N" in warnings
 
 
 @pytest.mark.parametrize("kind", ["bonus", "set"])
 @pytest.mark.parametrize("condition", ["In bear form", "For 1 hour, to a maximum of 24"])
 def test_a_score_with_a_condition_is_left_out(nsbu, kind, condition):
     document = strong(10, mod(kind, "strength-score", 19, restriction=condition))
-    bonuses, doubts = imported(nsbu, document)
-    assert (bonuses["str"], condition in doubts) == (0, True)
+    bonuses, warnings = imported(nsbu, document)
+    assert (bonuses["str"], condition in warnings) == (0, True)
 
 
 CUSTOM = strong(
@@ -333,10 +333,10 @@ CUSTOM = strong(
 
 
 def test_custom_skills_and_tools_become_checks_or_are_named(nsbu):
-    bonuses, doubts = imported(nsbu, CUSTOM)
+    bonuses, warnings = imported(nsbu, CUSTOM)
     assert nsbu.json("show")["checks"] == {"sailing": "str", "smiths-kit": "dex"}
     assert (bonuses["sailing"], bonuses["smiths-kit"], bonuses["str"]) == (9, 3, 2)
-    assert "'Kazoo' and 'Strength'" in doubts
+    assert "'Kazoo' and 'Strength'" in warnings
 
 
 def test_an_update_brings_custom_skills_up_to_date(nsbu):
@@ -350,6 +350,6 @@ def test_an_update_brings_custom_skills_up_to_date(nsbu):
 
 
 def test_a_missing_score_and_plain_checks_are_mentioned(nsbu):
-    _, doubts = imported(nsbu, strong(None, JACK))
-    assert "no strength score" in doubts
-    assert "--bonus 1" in doubts
+    _, warnings = imported(nsbu, strong(None, JACK))
+    assert "no strength score" in warnings
+    assert "--bonus 1" in warnings

@@ -74,11 +74,11 @@ def caster(*spells, mods=(), name="Cleric", **parts):
 
 
 def said(found):
-    return " ".join(doubt.reason for doubt in found.issues)
+    return " ".join(each.reason for each in found.issues)
 
 
 def options(found):
-    return [doubt.option for doubt in found.issues if doubt.option]
+    return [each.option for each in found.issues if each.option]
 
 
 def cases(table):
@@ -417,7 +417,7 @@ def test_a_spell_imported_with_a_warning(document, expected):
 def test_an_attack_that_is_named_as_left_out(document, expected):
     found = read_beyond(document)
     assert not found.combat_stats.attacks
-    assert any(expected in doubt.reason and doubt.attacks for doubt in found.issues)
+    assert any(expected in each.reason and each.attacks for each in found.issues)
 
 
 def test_weapons_are_imported_once_each_wielded_first_and_only_prepared_spells():

@@ -278,10 +278,10 @@ def test_bonuses(nsbu, case):
     ],
 )
 def test_what_is_left_out_is_named_with_its_edit(nsbu, change, counted, named):
-    bonuses, doubts = imported(nsbu, foundry(items=[item(change)]))
+    bonuses, warnings = imported(nsbu, foundry(items=[item(change)]))
     assert bonuses["stealth"] == counted
-    assert named in doubts
-    assert "nsbu edit --bonus stealth=N" in doubts
+    assert named in warnings
+    assert "nsbu edit --bonus stealth=N" in warnings
 
 
 @pytest.mark.parametrize(
@@ -295,8 +295,8 @@ def test_what_is_left_out_is_named_with_its_edit(nsbu, change, counted, named):
     ],
 )
 def test_an_effect_in_an_unknown_shape_is_named(nsbu, shape):
-    bonuses, doubts = imported(nsbu, foundry(items=[item(shape | {"transfer": True})]))
-    assert (bonuses["str-save"], "'Cloak'" in doubts) == (0, True)
+    bonuses, warnings = imported(nsbu, foundry(items=[item(shape | {"transfer": True})]))
+    assert (bonuses["str-save"], "'Cloak'" in warnings) == (0, True)
 
 
 @pytest.mark.parametrize(

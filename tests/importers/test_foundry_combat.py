@@ -84,8 +84,8 @@ def old(kind, action, *parts, name="Zap", **system):
 
 
 def said(found, **about):
-    doubts = [d for d in found.issues if all(getattr(d, key) == about[key] for key in about)]
-    return " ".join(doubt.reason for doubt in doubts)
+    warnings = [d for d in found.issues if all(getattr(d, key) == about[key] for key in about)]
+    return " ".join(each.reason for each in warnings)
 
 
 def table(cases):
@@ -473,7 +473,7 @@ AGONY = thing("Agonizing Blast", "feat")
 def test_an_attack(document, expected):
     found = read_foundry(document)
     assert [str(each) for each in found.combat_stats.attacks.values()] == [expected]
-    assert not any(doubt.attacks for doubt in found.issues)
+    assert not any(each.attacks for each in found.issues)
 
 
 @table(
@@ -506,7 +506,7 @@ def test_an_attack(document, expected):
 def test_an_attack_that_is_left_out(document, expected):
     found = read_foundry(document)
     assert not found.combat_stats.attacks
-    assert any(expected in doubt.reason and doubt.attacks for doubt in found.issues)
+    assert any(expected in each.reason and each.attacks for each in found.issues)
 
 
 @table(

@@ -44,7 +44,7 @@ def pdf(boxes, *, password=None, cipher="RC4-128", in_parents=False):
 
 def read(**boxes):
     found = read_form_fields(list((FILLED | boxes).items()))
-    return found.bonuses, " ".join(doubt.reason for doubt in found.issues)
+    return found.bonuses, " ".join(each.reason for each in found.issues)
 
 
 @pytest.mark.parametrize(
@@ -58,10 +58,10 @@ def read(**boxes):
 )
 def test_a_filled_in_sheet(nsbu, shape):
     boxes = {"DEX": "16", "DEXmod ": "+3", "SleightofHand": "+ 5", "Animal": "\N{MINUS SIGN}1"}
-    bonuses, doubts = imported(nsbu, pdf(FILLED | boxes | {"ST Wisdom": "4"}, **shape))
+    bonuses, warnings = imported(nsbu, pdf(FILLED | boxes | {"ST Wisdom": "4"}, **shape))
     has(bonuses, **{"dex": 3, "sleight-of-hand": 5, "animal-handling": -1, "wis-save": 4})
     assert nsbu.json("show")["name"] == "Ödön (Lucky)"
-    assert doubts.splitlines() == [
+    assert warnings.splitlines() == [
         "Warning: The import left out hit points, AC and attacks, because nsbu found no hit point "
         "maximum, no AC and no weapon or prepared spell that deals damage in the file.",
         'Try: nsbu edit --hp N --ac N --attack "NAME=+N,1d8+N"',
@@ -89,16 +89,16 @@ def test_a_filled_in_sheet(nsbu, shape):
     ],
 )
 def test_score_and_modifier_in_either_box(score_box, modifier_box, modifier, is_doubted):
-    bonuses, doubts = read(**{"STR": score_box, "STRmod ": modifier_box})
-    assert (bonuses["str"], "strength" in doubts) == (modifier, is_doubted)
+    bonuses, warnings = read(**{"STR": score_box, "STRmod ": modifier_box})
+    assert (bonuses["str"], "strength" in warnings) == (modifier, is_doubted)
 
 
 def test_blank_and_unreadable_boxes_get_their_abilitys_bonus_and_are_named():
     boxes = {"DEX": "14", "DEXmod ": "", "Stealth ": " ", "Acrobatics ": "+4 adv"}
-    bonuses, doubts = read(**boxes, Initiative="", Init="+7")
+    bonuses, warnings = read(**boxes, Initiative="", Init="+7")
     has(bonuses, stealth=2, acrobatics=2, initiative=7)
-    assert "bonus: stealth." in doubts
-    assert "'+4 adv'" in doubts
+    assert "bonus: stealth." in warnings
+    assert "'+4 adv'" in warnings
 
 
 def endless_pdf():

@@ -151,8 +151,8 @@ def test_a_level_up_after_an_import_needs_no_more_options(nsbu):
 
 
 def test_hit_dice_of_several_sizes_are_named(nsbu):
-    _, doubts = imported(nsbu, pdf(trained() | {"ClassLevel": "5", "Total": "3d10 + 2d6"}))
-    assert ("--hit-die N" in doubts, nsbu.json("show")["hit_die"]) == (True, None)
+    _, warnings = imported(nsbu, pdf(trained() | {"ClassLevel": "5", "Total": "3d10 + 2d6"}))
+    assert ("--hit-die N" in warnings, nsbu.json("show")["hit_die"]) == (True, None)
 
 
 def test_an_update_keeps_spent_hit_dice_and_what_was_added_by_hand(nsbu):

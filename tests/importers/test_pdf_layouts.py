@@ -128,16 +128,16 @@ def test_hit_points_ac_and_attacks_are_imported_where_unambiguous(nsbu):
         ("Odd Flame", "DC 13", "1d8"),
         ("Stealth", "+1", "1d4"),
     )
-    _, doubts = imported(nsbu, pdf(FILLED | rows | {"MaxHP": "31", "AC": "16 (18)"}))
+    _, warnings = imported(nsbu, pdf(FILLED | rows | {"MaxHP": "31", "AC": "16 (18)"}))
     attacks = {
         "glaive-1": {"bonus": 9, "damage": "1d10+8 slashing magical"},
         "fist": {"bonus": 8, "damage": "8 bludgeoning"},
     }
     has(nsbu.json("show"), attacks=attacks, counters={"hp": {"value": 31, "max": 31}})
-    assert "'Net' and 'Flame Tongue': it needs a plain bonus" in doubts
-    assert "'Odd Flame': the sheet does not give both" in doubts
-    assert "'Stealth': it needs a name of its own.\nTry: nsbu edit --attack" in doubts
-    assert ("'16 (18)'" in doubts, "edit --ac N\n" in doubts) == (True, True)
+    assert "'Net' and 'Flame Tongue': it needs a plain bonus" in warnings
+    assert "'Odd Flame': the sheet does not give both" in warnings
+    assert "'Stealth': it needs a name of its own.\nTry: nsbu edit --attack" in warnings
+    assert ("'16 (18)'" in warnings, "edit --ac N\n" in warnings) == (True, True)
 
 
 @pytest.mark.parametrize(("damage", "left"), [(0, 28), (7, 21), (20, 0)])
@@ -160,8 +160,8 @@ def test_an_update_keeps_the_damage_taken(nsbu, damage, left):
 
 def test_an_actor_wrapped_in_one_key(nsbu):
     actor = foundry({"abilities": {"dex": {"value": 16}}})
-    bonuses, doubts = imported(nsbu, {"systemId": "dnd5e", "actor": actor})
-    assert (bonuses["stealth"], "--attack" in doubts) == (3, True)
+    bonuses, warnings = imported(nsbu, {"systemId": "dnd5e", "actor": actor})
+    assert (bonuses["stealth"], "--attack" in warnings) == (3, True)
     save(nsbu, {"actor": actor | {"type": "npc"}})
     assert "NPC" in nsbu.refused("import export.json")
     save(nsbu, {"one": actor, "two": actor})
@@ -214,8 +214,8 @@ def test_a_remark_that_may_change_the_number_gets_a_warning(written):
 
 
 def test_the_command_that_fixes_an_ability_keeps_the_imported_totals(nsbu):
-    _, doubts = imported(nsbu, pdf(filled("2014") | {"DEX": "", "DEXmod": "", "Init": ""}))
-    line = next(line for line in doubts.splitlines() if "dex=N" in line)
+    _, warnings = imported(nsbu, pdf(filled("2014") | {"DEX": "", "DEXmod": "", "Init": ""}))
+    line = next(line for line in warnings.splitlines() if "dex=N" in line)
     sheet = nsbu.json(shlex.split(line.partition("nsbu ")[2].replace("=N", "=4")))
     assert sheet["bonuses"] == BONUSES | {"initiative": 4}
 

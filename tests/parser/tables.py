@@ -35,7 +35,7 @@ class Prompt:
 
     def __init__(self, folder):
         self.folder = folder
-        self.cli_state = CliState(in_play=True, as_json=True, folder=str(folder))
+        self.cli_state = CliState(at_prompt=True, as_json=True, folder=str(folder))
 
     def enter(self, line):
         """The answer, or None if the line gets none."""

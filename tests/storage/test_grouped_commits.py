@@ -49,14 +49,14 @@ def observe(nsbu):
 
 
 def test_undo_and_redo_take_the_whole_group(pair):
-    conversation, before = RequestSession(), pair.sheets()
+    session, before = RequestSession(), pair.sheets()
     perform_all(
         [*BATCH, request("dice", "ann", expression="d6"), award("bob", 1)],
         pair.folder,
-        conversation,
+        session,
     )
     made = pair.sheets()
-    assert (len(conversation.saved_entry_ids), conversation.has_activated) == (6, True)
+    assert (len(session.saved_entry_ids), session.has_activated) == (6, True)
     assert len(pair.json("undo -c cy")["entries"]) == 5
     assert pair.sheets() == before
     assert pair.run("redo").out.count("Redid") == 5
@@ -78,29 +78,29 @@ def test_half_a_group_is_never_undone(pair, monkeypatch):
 
 
 def test_a_refusal_saves_nothing(pair):
-    conversation, before = RequestSession(), observe(pair)
+    session, before = RequestSession(), observe(pair)
     with pytest.raises(Refusal) as refused:
-        perform_all([*BATCH, award("nobody", 1)], pair.folder, conversation)
+        perform_all([*BATCH, award("nobody", 1)], pair.folder, session)
     assert (refused.value.position, observe(pair)) == (4, before)
-    assert (conversation.saved_entry_ids, conversation.has_activated) == ([], False)
+    assert (session.saved_entry_ids, session.has_activated) == ([], False)
 
 
 @pytest.mark.parametrize("is_changed", [False, True])
 def test_running_again_after_a_question(pair, is_changed):
     def run(*faces):
         roll = request("roll", "ann", check=["dex"], faces=list(faces))
-        return perform_all([award("ann", 1), roll, award("bob", 1)], pair.folder, conversation)
+        return perform_all([award("ann", 1), roll, award("bob", 1)], pair.folder, session)
 
-    conversation = RequestSession()
+    session = RequestSession()
     with pytest.raises(Refusal, match="must still be rolled"):
         run(4)
-    conversation.has_prompted = True
+    session.has_prompted = True
     if is_changed:
         perform(award("ann", 5), pair.folder)
         with pytest.raises(Refusal, match="changed while"):
             run(4, 1)
     else:
-        assert len(run(4, 1)) == len(conversation.saved_entry_ids) == 3
+        assert len(run(4, 1)) == len(session.saved_entry_ids) == 3
 
 
 def test_dry_runs_chain_and_leave_their_roster_unchanged(pair):
@@ -174,10 +174,10 @@ def test_a_sheet_edited_during_the_save_makes_the_batch_run_again(pair):
     def edit():
         pair.seat("Bob", tokens=7)
 
-    conversation = RequestSession()
+    session = RequestSession()
     with striking(0, edit):
-        perform_all([award("ann", 1), award("bob", 1)], pair.folder, conversation)
-    assert (observe(pair)[0], len(conversation.saved_entry_ids)) == ({"Ann": 1, "Bob": 8}, 2)
+        perform_all([award("ann", 1), award("bob", 1)], pair.folder, session)
+    assert (observe(pair)[0], len(session.saved_entry_ids)) == ({"Ann": 1, "Bob": 8}, 2)
 
 
 def test_ending_a_session_in_a_batch_counts_the_pending_rolls(pair):
@@ -203,9 +203,9 @@ def test_a_roster_that_was_just_read_never_loses_a_change(pair, change):
         perform(award("bob", 4), pair.folder)
     elif change == "edit by hand":
         pair.hand_edit("ann.json", tokens=7)
-    result = perform(award("ann", 1), pair.folder, conversation=session)
+    result = perform(award("ann", 1), pair.folder, session=session)
     assert result.character.path.parent == pair.folder
-    perform(award("bob", 1), pair.folder, conversation=session)
+    perform(award("bob", 1), pair.folder, session=session)
     assert observe(pair)[0] == {
         "Ann": 8 if change == "edit by hand" else 1,
         "Bob": 6 if change == "command" else 2,
@@ -221,7 +221,7 @@ def test_a_roster_that_is_out_of_date_causes_no_refusal(pair, is_logged):
     else:
         (pair.folder / "cy.json").write_text('{"name": "Cy", "rules": "5e"}')
         session.has_prompted, session.seen_contents = True, {"cy.json": pair.sheets()["cy.json"]}
-    assert perform(award("cy", 2), pair.folder, conversation=session).sheet.tokens == 2
+    assert perform(award("cy", 2), pair.folder, session=session).sheet.tokens == 2
 
 
 @pytest.mark.parametrize("containing", [(), (b"7",), (b"42", b"9"), (b"none",)])

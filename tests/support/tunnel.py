@@ -29,7 +29,7 @@ class Tunnel(ThreadingHTTPServer):
         self.target = port
         self.port = self.server_port
         self.faults = {}
-        self.struck = Counter()
+        self.fault_counts = Counter()
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -44,7 +44,7 @@ class _Relay(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         answer = None if self._fault() in _FAKE_RESPONSES else self._ask_the_server(body)
         fault = self._fault()  # It may have been set while the server held the request.
-        self.server.struck[fault] += 1
+        self.server.fault_counts[fault] += 1
         if fault == "hold":
             self.server.closing.wait()
         elif fault != "drop":

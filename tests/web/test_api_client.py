@@ -92,7 +92,7 @@ def test_a_tap_is_sent_until_it_is_answered_and_done_once(vic, tunnel, line, fau
 def test_a_tap_whose_answer_is_lost_is_done_once_across_a_restart(vic, served, tunnel, line):
     tunnel.faults["track"] = "drop"
     line.run("tap(), tap()")
-    line.until(lambda: tunnel.struck["drop"])
+    line.until(lambda: tunnel.fault_counts["drop"])
     served.stop()
     tunnel.faults.clear()
     vic.text("note Meanwhile")
@@ -120,7 +120,7 @@ def test_a_refusal_is_not_sent_again(line):
 def test_lost_news_comes_once_and_the_warning_lasts_as_long(vic, tunnel, line, fault):
     tunnel.faults["news"] = fault
     vic.do("note One; note Two")
-    line.until(lambda: tunnel.struck[fault] > 2)
+    line.until(lambda: tunnel.fault_counts[fault] > 2)
     line.until("troubles.length === 2")
     tunnel.faults.clear()
     line.until("troubles.length === 3")

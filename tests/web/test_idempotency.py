@@ -143,14 +143,10 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, arr
     kept = idempotency.ReceiptIndex()
 
     def is_new(key, index=kept):
-        conversation = RequestSession()
-        conversation.idempotent_request = idempotency.IdempotentRequest(
-            index, key, "", lambda *_: {}
-        )
+        session = RequestSession()
+        session.idempotent_request = idempotency.IdempotentRequest(index, key, "", lambda *_: {})
         with suppress(idempotency.DuplicateRequest):
-            perform(
-                request("track", "Vic", name="arrows", by=1), vic.folder, Actor.PLAYER, conversation
-            )
+            perform(request("track", "Vic", name="arrows", by=1), vic.folder, Actor.PLAYER, session)
             return True
         return False
 

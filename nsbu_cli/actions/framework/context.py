@@ -85,9 +85,9 @@ class Context:
         folder: Path,
         named: CharacterRef = None,
         actor: Actor = Actor.GM,
-        conversation: RequestSession | None = None,
+        session: RequestSession | None = None,
     ) -> None:
-        self._session = conversation or RequestSession()
+        self._session = session or RequestSession()
         self.is_player = actor is Actor.PLAYER
         self.player_policy = self._session.player_policy
         self._sheet_file = None if self.is_player else sheet_path(self._named_or_default(named))

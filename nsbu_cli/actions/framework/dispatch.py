@@ -82,14 +82,14 @@ def perform(
     request: Request,
     folder: Path,
     actor: Actor = Actor.GM,
-    conversation: RequestSession | None = None,
+    session: RequestSession | None = None,
 ) -> Any:
     """Run a request on the table in `folder`, and return its result with its warnings."""
-    return perform_in(Context(folder, request.character, actor, conversation), request)
+    return perform_in(Context(folder, request.character, actor, session), request)
 
 
 def perform_all(
-    requests: Sequence[Request], folder: Path, conversation: RequestSession | None = None
+    requests: Sequence[Request], folder: Path, session: RequestSession | None = None
 ) -> list[Any]:
     """Run the GM's requests in order, and save all of them or none.
 
@@ -97,8 +97,8 @@ def perform_all(
     """
     if not requests:
         return []
-    outer = conversation or RequestSession()
-    table = Context(folder, requests[0].character, conversation=outer)
+    outer = session or RequestSession()
+    table = Context(folder, requests[0].character, session=outer)
     group = os.urandom(8).hex() if len(requests) > 1 else None
 
     def plan() -> tuple[list[LogEntry], tuple[list[Any], bool]]:
@@ -160,7 +160,7 @@ class DryRunResult(_DryRunFields):
 def dry_run(
     request: Request,
     folder: Path,
-    conversation: RequestSession | None = None,
+    session: RequestSession | None = None,
     can_ask: bool = True,
     roster: Roster | None = None,
     is_preview: bool = False,
@@ -188,7 +188,7 @@ def dry_run(
     if "allow_fatal" in parameters:
         request = request.giving(allow_fatal=True)
     default_character, dice = (
-        conversation.default_character if conversation else None,
+        session.default_character if session else None,
         PlaceholderDice(extend_lists=can_ask),
     )
     ctx = _InMemoryContext(folder, request, RequestSession(default_character), roster)
@@ -199,7 +199,7 @@ def dry_run(
     except Refusal as refusal:
         if can_ask and refusal.code is ErrorCode.NEEDS_CONSEQUENCE:
             answered = request.giving(consequence="to be asked")
-            return dry_run(answered, folder, conversation, False, roster, is_preview)
+            return dry_run(answered, folder, session, False, roster, is_preview)
         raise
     dry_run_result = DryRunResult(
         result, ctx.initial_roster, next(iter(ctx.entries), None), dice.count > 0
@@ -215,9 +215,9 @@ class _InMemoryContext(Context):
     has_run_before = False  # Whether the batch got this far before a question was asked.
 
     def __init__(
-        self, folder: Path, request: Request, conversation: RequestSession, roster: Roster | None
+        self, folder: Path, request: Request, session: RequestSession, roster: Roster | None
     ) -> None:
-        super().__init__(folder, request.character, conversation=conversation)
+        super().__init__(folder, request.character, session=session)
         self.entries: list[LogEntry] = []
         self._latest_roster = roster if roster and roster.folder == self.table.folder else None
         self._applied_count = 0  # How many of the entries `_latest_roster` includes.

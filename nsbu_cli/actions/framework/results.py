@@ -39,7 +39,7 @@ class Character(NamedTuple):
 
     sheet: Sheet
     path: Path
-    handle: str | None  # A short value for `character`, or None if there is only one character.
+    short_name: str | None  # A value for `character`, or None if there is only one character.
     warnings: Warnings = ()
     origin: TemplateOrigin | None = None  # Set only in the result that creates the character.
 
@@ -69,7 +69,7 @@ class FollowUpSave(NamedTuple):
     @property
     def roll_request(self) -> Request:
         save, why = self.save, {"effects" if self.is_concentration else "note": self.cause}
-        step = request("roll", self.character.handle, check=save.check, dc=save.dc)
+        step = request("roll", self.character.short_name, check=save.check, dc=save.dc)
         harm = {"damage": save.damage, "no_half": not save.is_halved} if save.damage else {}
         given = {**harm, **why, "secret": self.secret}
         return step.giving(**{name: value for name, value in given.items() if value})
@@ -100,13 +100,13 @@ class RollResult(NamedTuple):
     record: RollRecord
     options: tuple[SpendOption, ...]  # The spends worth making.
     outcome: Outcome
-    purse: Payer  # The source of the tokens for `options`.
+    payer: Payer  # The source of the tokens for `options`.
     offers: tuple[RescueOffer, ...] = ()  # Other ways to turn a failure around.
     helpers: Mapping[str, Character] = FrozenDict()  # The friends in `offers`, by name.
     friend: Character | None = None  # The character who pays, if not the roller.
     against: "RollResult | None" = None  # The other side of a contest, while that is open too.
     turns: "TurnOrder | None" = None  # The turn order, if this roll changed it.
-    struck: "SheetChange | None" = None  # An attack's target.
+    target_change: "SheetChange | None" = None  # An attack's target.
     gifts: tuple["SheetChange", ...] = ()  # What an effect gave to others.
     call: "Call | None" = None  # The updated call that this roll answers.
     follow_ups: tuple[FollowUpSave, ...] = ()

@@ -109,7 +109,7 @@ def heal(ctx: Context, *, character: CharacterParam = None, who: GroupParam = No
     wounds = healed.sheet.consequences
     if temporary := [wound.text for wound in wounds if not wound.permanent]:
         text = shell_safe_name(temporary[-1], identity_spellings(wound.text for wound in wounds))
-        removal = request("consequence", healed.character.handle, remove=True, text=text)
+        removal = request("consequence", healed.character.short_name, remove=True, text=text)
         return healed._replace(advice=(Notice("If the wound is gone too", removal),))
     return healed
 
@@ -130,7 +130,7 @@ def stabilize(
         stable = apply_hp_events(sheet, HpEvent("stabilize", revives=True))
         return Changes((ctx.update_sheet(file, stable),))
     change = ctx.update_sheet(file, stress_and_injuries.stabilize(sheet, consequence))
-    ending = request("end_scene", change.character.handle)
+    ending = request("end_scene", change.character.short_name)
     return Changes((change,), (Notice("When the scene ends", ending),))
 
 

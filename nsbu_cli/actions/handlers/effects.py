@@ -47,7 +47,7 @@ HeldEffectParam = Annotated[
 class PurchaseResult(Changes):
     """A purchase. If it has no mechanics, `advice` says how to add them."""
 
-    doubts = Changes.advice
+    json_warnings = Changes.advice
 
 
 class EffectListResult(NamedTuple):
@@ -94,7 +94,7 @@ def effects(ctx: Context, character: CharacterParam = None) -> EffectListResult:
     notices = [*_inactive_purchase_notices(shown, shown.sheet.purchases)]
     for effect in shown.sheet.effects:
         if name := gaining_and_losing.condition_matching_note(shown.sheet, effect):
-            step = request("gain", shown.handle, name=name)
+            step = request("gain", shown.short_name, name=name)
             notices.append(Notice(f"{name} has no effect yet. To give it one", step))
     return EffectListResult(shown, tuple(notices))
 
@@ -291,7 +291,7 @@ def _inactive_purchase_notices(
         if step := buying.request_to_add_mechanics(character.sheet, bought):
             example = ", for example" if "does" in step.values else ""
             message = f"{bought.name} has no effect yet. To give it one{example}"
-            notices[bought.name] = Notice(message, step._replace(character=character.handle))
+            notices[bought.name] = Notice(message, step._replace(character=character.short_name))
     return tuple(notices.values())
 
 

@@ -102,8 +102,8 @@ def forecast(
 def _find_sides(
     ctx: Context, who: OneOrManyNames
 ) -> tuple[list[CharacterFile], list[CharacterFile]]:
-    seated = ctx.playable_characters()
-    heroes = [file for file in seated if file.is_present_hero and file.sheet.can_act]
+    playable = ctx.playable_characters()
+    heroes = [file for file in playable if file.is_present_hero and file.sheet.can_act]
     villains = ctx.roster.villains if who is None else ctx.resolve_group(None, who)
     for file in (*heroes, *villains):
         if not file.sheet.ruleset.has_hit_points:
@@ -113,7 +113,7 @@ def _find_sides(
         message = f"Name only villains, not {format_list(named)}. Every hero who is here fights."
         raise Refusal(message, ErrorCode.WHO)
     if not (villains := [file for file in villains if not file.sheet.is_at_zero_hp]):
-        away = [s.name for s in seated if s.sheet.is_hidden and not s.sheet.is_at_zero_hp]
+        away = [s.name for s in playable if s.sheet.is_hidden and not s.sheet.is_at_zero_hp]
         step = request("forecast", who=away) if away else request("villain", name="goblin")
         raise Refusal("There are no villains here who can fight.", ErrorCode.NOBODY, step)
     for counter, words in ((HP, "hit points"), (AC, "AC")):

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 class ImportResult(Changes):
     """The imported character. `advice` says what to check by hand."""
 
-    doubts = Changes.advice
+    json_warnings = Changes.advice
 
 
 @action("import")

@@ -61,7 +61,7 @@ from nsbu_cli.storage.roster import Roster
 class NewVillainsResult(Changes):
     """The villains that were just created."""
 
-    doubts = Changes.advice
+    json_warnings = Changes.advice
 
 
 class RemovalResult(NamedTuple):

@@ -210,7 +210,7 @@ def public_roll_result(result: RollResult) -> PublicRollResult:
     helpers = FrozenDict((name, _public_character(f.sheet)) for name, f in result.helpers.items())
     call = public_call(result.call) if result.call else None
     return PublicRollResult(
-        character, record, result.options, outcome, result.purse, offers, helpers, call=call
+        character, record, result.options, outcome, result.payer, offers, helpers, call=call
     )
 
 
@@ -220,7 +220,7 @@ def _public_result_without_dc(result: RollResult) -> PublicRollResult:
     roll = result.outcome.roll.changed(named_dc=None, difficulty=None, against=None)
     outcome = Outcome(character.sheet, roll, Verdict(passed=result.passed))
     record = public_roll(result.record._replace(hides_dc=True))
-    return PublicRollResult(character, record, (), outcome, result.purse)
+    return PublicRollResult(character, record, (), outcome, result.payer)
 
 
 def public_action_result(action: str, result: object) -> PublicActionResult:

@@ -14,7 +14,7 @@ from nsbu_cli.storage.roster import Roster
 def characters_with_session_ended(roster: Roster) -> dict[CharacterFile, bytes | None]:
     """Map each character who ended a session and has not rolled since to their sheet's bytes then.
 
-    A new night begins with the first roll after everyone has ended, or after half a day.
+    A new session begins with the first roll after everyone has ended, or after half a day.
     """
     ended: dict[CharacterFile, bytes | None] = {}
     for offset, event in events_before(roster.log, roster.log_index.offset, b'"end-session"'):

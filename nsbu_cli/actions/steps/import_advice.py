@@ -66,7 +66,7 @@ def missing_combat_stat_notices(found: ImportedCharacter, character: Character) 
     values = dict(zip(lacking, examples, strict=True))
     cause = f"nsbu found {format_list(missing)} in the file"
     reason = f"The import left out {format_list(names)}, because {cause}."
-    return [Notice(reason, request("edit", character.handle, **values))]
+    return [Notice(reason, request("edit", character.short_name, **values))]
 
 
 def _build_issue_notice(
@@ -74,10 +74,10 @@ def _build_issue_notice(
 ) -> Notice:
     if issue.attacks:
         attacks = dict(issue.attacks[:_ATTACKS_IN_A_COMMAND])
-        return Notice(issue.reason, request("edit", character.handle, attacks=attacks))
+        return Notice(issue.reason, request("edit", character.short_name, attacks=attacks))
     if issue.option:
         blank = {issue.option: "TYPE" if issue.option in Defences._fields else "N"}
-        return Notice(issue.reason, request("edit", character.handle).giving(**blank))
+        return Notice(issue.reason, request("edit", character.short_name).giving(**blank))
     # Editing an ability's bonus shifts its checks, so restate the totals read from the file.
     totals = {
         check: bonus
@@ -109,4 +109,6 @@ def _edit_bonuses_notice(
     is_listed = len(bonuses) == len(checks) or format_list(checks) in reason
     names = format_check_list(checks, all_saves="every save", all_skills="every skill")
     scope = "" if is_listed else f" This affects {names}."
-    return Notice(reason + scope, request("edit", character.handle, bonuses={**bonuses, **totals}))
+    return Notice(
+        reason + scope, request("edit", character.short_name, bonuses={**bonuses, **totals})
+    )

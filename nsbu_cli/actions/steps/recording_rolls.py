@@ -171,7 +171,9 @@ def _record_attack_on_target(ctx: Context, file: CharacterFile, outcome: Outcome
 
 def _attach_consequences(ctx: Context, result: RollResult, row_id: str | None) -> RollResult:
     if target := _target_of(ctx.roster, result.outcome.roll):
-        result = result._replace(struck=ctx.update_sheet(target, ctx.pending.sheet_of(target)))
+        result = result._replace(
+            target_change=ctx.update_sheet(target, ctx.pending.sheet_of(target))
+        )
     if row_id:
         from nsbu_cli.actions.steps.roll_consequences import with_consequences
 

@@ -35,7 +35,7 @@ def play(run: CommandRun, *, character: CharacterParam = None) -> None:
 
     if run.state.at_prompt:
         raise Refusal("You are already at the prompt. To leave, type quit.")
-    state = CliState(in_play=True, as_json=run.as_json, folder=str(run.folder))
+    state = CliState(at_prompt=True, as_json=run.as_json, folder=str(run.folder))
     if character or run.state.default_character:
         state.default_character = str(
             run.perform(request("show", str(character) if character else None)).path

@@ -31,7 +31,9 @@ def format_help_overview(roster: Roster) -> str:
 def format_command_help(topic: str) -> str:
     """Format the help of the command that best matches a verb, and name any other matches."""
     stems = Line(topic).stems
-    verbs = (each for each in GRAMMAR.with_a_verb_among(stems[:1]) if "_refusal" not in each.values)
+    verbs = (
+        each for each in GRAMMAR.patterns_for_verbs(stems[:1]) if "_refusal" not in each.values
+    )
     found = [each for each in verbs if GRAMMAR.signatures[each.action].words]
     found.sort(
         key=lambda each: (

@@ -121,7 +121,7 @@ async def _print_table_updates(table: Table, follower: LogFollower, state: CliSt
 
 
 def _print_events(events: list[LogEvent]) -> None:
-    screen = Screen(CommandFormatter(in_play=True))
+    screen = Screen(CommandFormatter(at_prompt=True))
     _, *rows = log_rows(events, screen.width, screen.apply_style)
     print("\n".join(rows))
 
@@ -133,7 +133,7 @@ def _print_monster_turn(table: Table, log_lines: Iterable[bytes]) -> None:
             turns = TURNS_FILE.decode(after) if file == TURNS_FILE.name else None
             if turns and turns.is_new_monster_turn(TURNS_FILE.decode(before)):
                 shown = dry_run(request("turns"), table.folder).result
-                Screen(CommandFormatter(in_play=True)).show_result(shown)
+                Screen(CommandFormatter(at_prompt=True)).show_result(shown)
 
 
 class _PromptLexer(Lexer):

@@ -12,7 +12,7 @@ from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import escape_unprintable_lines
 from nsbu_cli.parser.outcomes import Outcome, Parsed
-from nsbu_cli.parser.requests import changes_nothing
+from nsbu_cli.parser.requests import is_read_only
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.table_folder import find_table_folder
 from nsbu_cli.storage.transactions import Table
@@ -60,7 +60,7 @@ def _run_line(line: str, parsed: Parsed, state: CliState, roster: Roster) -> Non
     except Refusal:
         state.choices = previous_choices  # A typing mistake leaves the choices open.
         raise
-    if not all(map(changes_nothing, requests)):
+    if not all(map(is_read_only, requests)):
         kept = [request for request in requests if request.action not in ("undo", "redo")]
         state.last_requests = kept or state.last_requests
         state.last_entry_id = saved[-1] if saved else ""

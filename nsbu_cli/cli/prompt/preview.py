@@ -10,7 +10,7 @@ from nsbu_cli.cli.prompt.line_reading import is_blank_or_comment, parse_prompt_l
 from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.parser.outcomes import Outcome, Parsed, Question
-from nsbu_cli.parser.requests import changes_nothing
+from nsbu_cli.parser.requests import is_read_only
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.views.previews import describe_request, lowercase_unless_name
 
@@ -70,11 +70,11 @@ def describe_parsed_line(outcome: Outcome, state: CliState, roster: Roster | Non
 
 def with_suggestions(refusal: Refusal, outcome: Outcome | None, state: CliState) -> Refusal:
     """Format a refusal for the prompt, keeping only the suggestions that would be accepted."""
-    refusal, way_out = CommandFormatter(in_play=True).format_refusal(refusal), refusal.way_out
+    refusal, way_out = CommandFormatter(at_prompt=True).format_refusal(refusal), refusal.way_out
     lines = refusal.suggestions
     is_an_example = way_out and (way_out.action, refusal.code) in _EXAMPLES
     if way_out and not (lines or is_an_example):
-        is_private = changes_nothing(way_out) or way_out.values.get("secret")
+        is_private = is_read_only(way_out) or way_out.values.get("secret")
         is_secret = isinstance(outcome, Parsed) and outcome.is_secret
         lines = () if is_secret and not is_private else (format_prompt_line(way_out),)
     refusal.suggestions = tuple(line for line in lines if _would_be_accepted(line, state))

@@ -51,7 +51,7 @@ class Welcome:
             self._ask_the_game()
 
     def _print_summary(self, roster: Roster) -> None:
-        screen = Screen(CommandFormatter(in_play=True))
+        screen = Screen(CommandFormatter(at_prompt=True))
         with suppress(Refusal, OSError):  # The prompt must open, and its commands report the fault.
             party = perform(request("party", wait=False), self._table.folder)
             screen.show(table_summary(party, roster, screen.width))

@@ -187,7 +187,7 @@ class _BonusCalculator:
 class _ModifierEvaluator:
     def __init__(self, character: BeyondCharacter, issues: ChecksByIssue) -> None:
         self._character = character
-        self._doubts = issues
+        self._issues = issues
         self.by_subject: dict[str, list[Modifier]] = defaultdict(list)
         for mod in character.active_modifiers:
             if mod.type not in _NOT_A_BONUS:
@@ -233,7 +233,7 @@ class _ModifierEvaluator:
         if (ability, mod.sub_type) == ("cha", "saving-throws"):
             return 1  # A paladin's aura gives at least +1.
         doubt = f"A feature adds the {ability} modifier, {size:+}. Check whether its minimum is +1."
-        self._doubts[doubt] += checks
+        self._issues[doubt] += checks
         return size
 
     def _score(self, ability: str) -> int:
@@ -247,7 +247,7 @@ class _ModifierEvaluator:
         if override := own(character.override_stats):
             return override
         if (base := own(character.stats)) is None:
-            base = default_ability_score(ability, self._doubts)
+            base = default_ability_score(ability, self._issues)
         mods = list(self.unconditional(f"{ABILITIES[ability]}-score", ability))
         score = self._increased_score(ability, base, [mod for mod in mods if mod.type != "set"])
         set_to = [self.amount(mod, ability, kinds=["set"]) for mod in mods if mod.type == "set"]
@@ -270,7 +270,7 @@ class _ModifierEvaluator:
         score = min(raised, cap)
         if raised > cap and (base > cap or any(mod.restriction for mod in increases)):
             reason = f"A {ABILITIES[ability]} score of {raised} was capped at {cap}."
-            self._doubts[reason] = [ability]
+            self._issues[reason] = [ability]
         for own_cap, amount in sorted(with_own_cap):
             score = max(score, min(score + amount, own_cap))
         return score
@@ -278,7 +278,7 @@ class _ModifierEvaluator:
     def _warn_skipped(self, mod: Modifier, checks: Iterable[str], why: str) -> None:
         size = "" if try_parse_int(mod.value) is None else f" of {try_parse_int(mod.value)}"
         what = quoted(f"{mod.type} to {mod.sub_type}")
-        self._doubts[f"Left out {what}{size}: {why}."] += checks
+        self._issues[f"Left out {what}{size}: {why}."] += checks
 
 
 def _is_situational(mod: Modifier) -> bool:

@@ -50,7 +50,7 @@ class ActorReader:
         # References that could not be fully calculated.
         self.uncertain_references: set[str] = set()
         self.actor = actor
-        self._doubts = issues
+        self._issues = issues
         self._used: set[str] = set()
         self._sums: dict[str, _FormulaTotal] = {}
         for source, effect in actor.active_effects():
@@ -69,7 +69,7 @@ class ActorReader:
 
     def warn_of_unused_changes(self) -> None:
         for path, source, change in self.unused_changes(affects_check_bonuses):
-            self._doubts[describe_skipped_formula(source, change.value)] += checks_affected_by(path)
+            self._issues[describe_skipped_formula(source, change.value)] += checks_affected_by(path)
 
     def unused_changes(
         self, is_wanted: Callable[[str], bool]
@@ -154,7 +154,7 @@ class ActorReader:
                 changed = _OPERATIONS[change.operation](number, amount)
                 number = max(-_MAX_VALUE, min(changed, max(number, limit.value)))
             else:
-                self._doubts[describe_skipped_formula(source, change.value)] += checks
+                self._issues[describe_skipped_formula(source, change.value)] += checks
                 self.uncertain_references.add(path)
         self.set_reference(path, floor(number))
         return number
@@ -169,7 +169,7 @@ class ActorReader:
             if path not in self._sums:  # Some fields apply to every check, so the sums are cached.
                 self._sums[path] = self.sum_steps(self.formula_steps(path))
             for reason in self._sums[path].issues:
-                self._doubts[reason].append(check)
+                self._issues[reason].append(check)
         return sum(self._sums[path].total for path in paths)
 
     def sum_steps(self, steps: Iterable[tuple[str, str, Any]]) -> _FormulaTotal:

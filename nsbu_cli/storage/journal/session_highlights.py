@@ -105,4 +105,4 @@ def session_highlights(
             # A revealed roll was counted when it was made.
             is_repeat = event.entry.command == LoggedCommand.REVEAL
             builders[change.who].add(event, change._replace(roll=None) if is_repeat else change)
-    return {character_id: tally.finish() for character_id, tally in builders.items()}
+    return {character_id: each.finish() for character_id, each in builders.items()}

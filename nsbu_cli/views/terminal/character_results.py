@@ -54,7 +54,9 @@ def first_steps_view(character: Character, screen: Screen) -> View:
     sheet = character.sheet
     check = "dex" if "dex" in sheet.die_by_check else next(iter(sheet.die_by_check))
     dc = None if sheet.ruleset.difficulties else 15
-    first = request("roll", character.handle, check=shell_safe_name(check, sheet.spellings), dc=dc)
+    first = request(
+        "roll", character.short_name, check=shell_safe_name(check, sheet.spellings), dc=dc
+    )
     return [no_wrap_text(f"Saved as {character.path}", DIM), *screen.suggest_command("Try", first)]
 
 

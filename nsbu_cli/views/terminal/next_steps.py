@@ -38,7 +38,7 @@ def advice_view(advice: Iterable[Notice], screen: Screen) -> View:
 def roll_next_steps_view(roll: RollResult, screen: Screen) -> View:
     outcome, view = roll.outcome, View()
     if outcome.spent and outcome.roll.ruling is not None:
-        again = request("verdict", roll.character.handle, ruling="pass")
+        again = request("verdict", roll.character.short_name, ruling="pass")
         view += screen.suggest_command("The GM's ruling still applies. To change it", again)
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += injury_next_steps_view(roll.character, screen)
@@ -63,7 +63,7 @@ def injury_next_steps_view(character: Character, screen: Screen) -> View:
     if level.fatal and sheet.villain:
         return [Text(f"{sheet.name} is down.", BAD)]
     if level.fatal:
-        first_aid = stabilize_request(sheet)._replace(character=character.handle)
+        first_aid = stabilize_request(sheet)._replace(character=character.short_name)
         return [
             Text(f"{sheet.name} is down, and cannot act or speak.", BAD),
             *screen.suggest_command("After successful first aid", first_aid),

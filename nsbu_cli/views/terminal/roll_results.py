@@ -60,7 +60,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
         from nsbu_cli.views.terminal.turn_lines import turns_view  # Only a fight needs it.
 
         view += [] if roll.new_turn else turns_view(roll.turns, width)  # That follows the roll.
-    elif screen.at_prompt and roll.character.handle and is_initiative_roll(roll.outcome.roll):
+    elif screen.at_prompt and roll.character.short_name and is_initiative_roll(roll.outcome.roll):
         lead = "To roll for the others and start a fight"
         view += screen.suggest_command(lead, request("start_turns"))
     view += _call_status_view([roll]) if roll.call else []
@@ -69,7 +69,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
 
 
 def no_spend_view(roll: RollResult) -> View:
-    owner, spendable, price = roll.purse.owner, roll.purse.spendable, roll.purse.cost(1)
+    owner, spendable, price = roll.payer.owner, roll.payer.spendable, roll.payer.cost(1)
     means = f"{owner} has {format_count(spendable, 'token')} to spend"
     return [Text(f"Spending tokens would not help: {means}, and +1 costs {price}.")]
 
@@ -118,25 +118,29 @@ def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
 
 def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
     """Who noticed these rolls, and the changes to their targets and to effects' recipients."""
-    struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
+    targets = {
+        roll.target_change.character.name: roll.target_change
+        for roll in rolls
+        if roll.target_change
+    }
     view = View()
     for roll in (roll for roll in rolls if roll.passives):
         noticing = filter(roll.is_noticed_by, roll.passives)
         names = format_list(f"{each.character} ({each.total})" for each in noticing)
         view.append(Text(f"{roll.character.name} is noticed by {names or 'nobody'}."))
-    for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
+    for character, found in (*targets.values(), *(gift for roll in rolls for gift in roll.gifts)):
         from nsbu_cli.views.terminal import sheet_panel  # Most rolls affect nobody else.
 
         view += sheet_panel.changes_view(character.name, found, width) if found else []
         view += sheet_panel.zero_hp_status_view(character.sheet, found)
         if found and rolls[0].record.secret and not character.sheet.villain:
             view.append(SECRET_ROLL_VISIBLE_NOTICE)
-    shown = {(name, each.key) for name, (_, found) in struck.items() for each in found}
+    shown = {(name, each.key) for name, (_, found) in targets.items() for each in found}
     for update in dict.fromkeys(update for roll in rolls for update in roll.effect_updates):
         if (update.character, update.effect.name) not in shown:
             view.append(Text(describe_effect_update(update), HIGHLIGHT))
     for roll in rolls:
-        attack, target = roll.outcome.sheet.attacks.get(roll.record.check), roll.struck
+        attack, target = roll.outcome.sheet.attacks.get(roll.record.check), roll.target_change
         held = target.character.sheet.effects if target and roll.passed else ()
         if attack and attack.grapple_dc and any(each.name == "Grappled" for each in held):
             view.append(Text(f"The DC to escape the grapple is {attack.grapple_dc}."))

@@ -49,11 +49,11 @@ def render_result(result: object, screen: "Screen") -> View:
 class Screen:
     """The output console, with the settings for how choices and suggested commands are shown."""
 
-    def __init__(self, hint: RequestFormatter, *, in_play: bool = False) -> None:
+    def __init__(self, format_request: RequestFormatter, *, at_prompt: bool = False) -> None:
         self.console = Console(markup=False, emoji=False, highlight=False)
         self.width = self.console.width
-        self.format_request = hint
-        self.at_prompt = self.uses_numbered_choices = in_play
+        self.format_request = format_request
+        self.at_prompt = self.uses_numbered_choices = at_prompt
         self.choices_shown = 0  # Choices already numbered for earlier results of this line.
 
     @cached_property

@@ -57,7 +57,7 @@ def table_summary(party: Party, roster: Roster, width: int) -> list[Text]:
 
 
 def _last_story(roster: Roster) -> list[str]:
-    """Return the events of the latest night that has any."""
+    """Return the events of the latest session that has any."""
     newest = islice(events_before(roster.log, roster.log_index.offset), _STORY_ENTRIES)
     recaps = session_recaps(reversed([event for _, event in newest]), ())
     stories = [recap.story for recap in recaps if recap.story]
