@@ -34,10 +34,8 @@ def plan_requests(
     }
     run = CommandRun(state, requests[0].character, switches.get("dir"))
     run.as_json |= switches.get("json", False)
-    run.skips_confirmation, run.asks_for_faces = (
-        switches.get("yes", False),
-        switches.get("manual", False),
-    )
+    run.skips_confirmation = switches.get("yes", False)
+    run.asks_for_faces = switches.get("manual", False)
     steps = []
     for parsed_request in requests:
         command = command_for(parsed_request.action)

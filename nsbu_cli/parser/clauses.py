@@ -147,10 +147,8 @@ class LineParser:
             with suppress(Refusal):
                 if signature.is_action and not is_read_only(request):
                     own = {k: v for k, v in request.values.items() if k not in signature.extras}
-                    session, step = (
-                        RequestSession(before.default_name),
-                        request._replace(values=own),
-                    )
+                    session = RequestSession(before.default_name)
+                    step = request._replace(values=own)
                     roster = dry_run(step, roster.folder, session, roster=roster).roster_after
         scope = Scope(roster, before.default_name, at_prompt=before.at_prompt)
         new = tuple(file for file in roster.characters if not before.roster.find_exact(file.name))

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from nsbu_cli.actions.framework.context import EVERYONE, HEROES
-from nsbu_cli.actions.steps.forced_saves import forces_a_save
-from nsbu_cli.actions.steps.opponents import Opponents, OpposedRollOptions
+from nsbu_cli.actions.steps.forced_saves import forces_a_save, is_cast_as_spell
+from nsbu_cli.actions.steps.opponents import Opponents
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.requests import Request, request
@@ -15,7 +15,6 @@ from nsbu_cli.parser.readers.characters import EVERYBODY
 from nsbu_cli.parser.scope import Scope, Selection
 from nsbu_cli.parser.slots import ItemList
 from nsbu_cli.rules.sheets.attacks import MULTIATTACK
-from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
 
 Values = dict[str, Any]
@@ -142,19 +141,10 @@ def _opponent_groups(values: Values, foes: Selection, scope: Scope) -> list[list
     if not (names := [scope.request_name(file) for file in files]):
         raise Refusal("Nobody at the table is in that group.", ErrorCode.NOBODY)
     is_save = forces_a_save(sheet, values.get("check"), Opponents(check=values.get("their_check")))
-    if not names[1:] or is_save or values.get("passive") or _is_cast_by_handler(sheet, values):
+    is_spell = is_cast_as_spell(sheet, str(values.get("check")), values)  # It shares out its rays.
+    if not names[1:] or is_save or is_spell or values.get("passive"):
         return [names]
     return [[name] for name in names]
-
-
-def _is_cast_by_handler(sheet: Sheet, values: Values) -> bool:
-    """Whether `roll` will cast this attack as a spell, which shares it out among the targets."""
-    options = values.keys() & OpposedRollOptions.__annotations__.keys()
-    if not (sheet.spellcasting and options <= {"versus", "advantage", "disadvantage"}):
-        return False
-    from nsbu_cli.rules.book.spells import needs_casting  # Most rolls need no spells.
-
-    return needs_casting(str(values.get("check")))
 
 
 def _build_request(signature: Signature, values: Values, scope: Scope) -> Request:

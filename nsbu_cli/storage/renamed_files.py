@@ -29,11 +29,9 @@ def match_files_to_characters(
                 and (character := find_file(record))
                 and unmatched.pop(character.file, None)
             ):
-                character.character_id, character.first_offset, character.foreign = (
-                    character_id,
-                    record.first_offset,
-                    False,
-                )
+                character.character_id = character_id
+                character.first_offset = record.first_offset
+                character.foreign = False
                 character.name = character.name if character.is_named else record.name
                 found[character_id] = character
                 del absent[character_id]

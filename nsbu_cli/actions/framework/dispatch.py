@@ -103,14 +103,11 @@ def perform_all(
 
     def plan() -> tuple[list[LogEntry], tuple[list[Any], bool]]:
         roster, entries, results = table.roster, [], []
-        inner = RequestSession(
-            outer.default_character
-        )  # A separate session, so that an unsaved attempt leaves `outer` unchanged.
-        inner.seen_contents, inner.has_prompted, inner.player_policy = (
-            outer.seen_contents,
-            outer.has_prompted,
-            outer.player_policy,
-        )
+        # A separate session, so that an unsaved attempt leaves `outer` unchanged.
+        inner = RequestSession(outer.default_character)
+        inner.seen_contents = outer.seen_contents
+        inner.has_prompted = outer.has_prompted
+        inner.player_policy = outer.player_policy
         for position, request in enumerate(requests):
             ctx = _InMemoryContext(folder, request, inner, roster)
             ctx.entry_group, ctx.saved_roster = group, table.roster
@@ -187,10 +184,8 @@ def dry_run(
             request = request.giving(**{name: faces})
     if "allow_fatal" in parameters:
         request = request.giving(allow_fatal=True)
-    default_character, dice = (
-        session.default_character if session else None,
-        PlaceholderDice(extend_lists=can_ask),
-    )
+    default_character = session.default_character if session else None
+    dice = PlaceholderDice(extend_lists=can_ask)
     ctx = _InMemoryContext(folder, request, RequestSession(default_character), roster)
     ctx.is_dry_run, ctx.is_preview = True, is_preview
     try:

@@ -19,7 +19,7 @@ from nsbu_cli.actions.framework.shared_parameters import (
     SecretParam,
     SeedParam,
 )
-from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
+from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save, is_cast_as_spell
 from nsbu_cli.actions.steps.opponents import (
     OpposedRollOptions,
     declare_for_group,
@@ -103,26 +103,23 @@ def roll(
     if ctx.is_player:
         check, declaration = _apply_player_limits(file, check, declaration)
     opponents = find_opponents(ctx, options)
-    is_plain = {k for k, v in options.items() if v} <= {"versus", "advantage", "disadvantage"}
-    if is_plain and opponents.files and file.sheet.spellcasting and check in file.sheet.attacks:
-        from nsbu_cli.actions.handlers import spells  # A plain roll needs neither.
-        from nsbu_cli.rules.book.spells import needs_casting
+    if is_cast_as_spell(file.sheet, check, options):
+        from nsbu_cli.actions.handlers import spells  # A plain roll needs no spells.
 
-        if needs_casting(check):
-            cast = spells.cast.handler(
-                ctx,
-                check,
-                character=character,
-                targets=[each.name for each in opponents.files],
-                advantage=options.get("advantage", False),
-                disadvantage=options.get("disadvantage", False),
-                secret=secret,
-                faces=faces,
-                seed=seed,
-            )
-            if isinstance(cast, GroupRoll):
-                return cast
-            raise UsageError("That spell needs no roll. Use the cast command instead.")
+        cast = spells.cast.handler(
+            ctx,
+            check,
+            character=character,
+            targets=[each.name for each in opponents.files],
+            advantage=options.get("advantage", False),
+            disadvantage=options.get("disadvantage", False),
+            secret=secret,
+            faces=faces,
+            seed=seed,
+        )
+        if isinstance(cast, GroupRoll):
+            return cast
+        raise UsageError("That spell needs no roll. Use the cast command instead.")
     _spend_uses(ctx, [file], check, options, secret=secret, anyway=anyway)
     is_multiattack = check == MULTIATTACK and check not in file.sheet.die_by_check
     if not (is_multiattack or forces_a_save(file.sheet, check, opponents)):
@@ -212,10 +209,8 @@ def roll_all(
 ) -> GroupRoll:
     """Roll one check for each member of a group who has that check and can act."""
     random_faces, files = ctx.random_faces(seed), ctx.resolve_group(character, who)
-    declaration, opponents = (
-        declaration_from_options(options, random_faces, secret=secret),
-        find_opponents(ctx, options),
-    )
+    declaration = declaration_from_options(options, random_faces, secret=secret)
+    opponents = find_opponents(ctx, options)
     declaration = declare_for_group(ctx, files, check, declaration, opponents)
     able = [file for file in files if file.sheet.can_act]
     _spend_uses(ctx, able, declaration.check, options, secret=secret, anyway=anyway)

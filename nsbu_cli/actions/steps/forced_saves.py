@@ -1,9 +1,10 @@
 """Declares the saving throws against an action such as a fireball."""
 
+from collections.abc import Mapping
 from string import capwords
 
 from nsbu_cli.actions.framework.context import HEROES, VILLAINS, Context
-from nsbu_cli.actions.steps.opponents import Opponents, resolve_check
+from nsbu_cli.actions.steps.opponents import Opponents, OpposedRollOptions, resolve_check
 from nsbu_cli.actions.steps.rolling import declare_for_able_rollers
 from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.name_matching import parse_name
@@ -26,6 +27,17 @@ def forces_a_save(sheet: Sheet, name: object, opponents: Opponents) -> bool:
     if not (found := possible_checks(str(name), sheet.spellings)):
         return sheet.ruleset.has_hit_points and str(opponents.check).endswith("save")
     return bool(found[0] in sheet.attacks and sheet.attacks[found[0]].save)
+
+
+def is_cast_as_spell(sheet: Sheet, check: str, options: Mapping[str, object]) -> bool:
+    """Whether a roll with these options is a spell on the sheet that does more than its roll."""
+    given = {name for name in OpposedRollOptions.__annotations__ if options.get(name)}
+    is_plain = given - {"advantage", "disadvantage"} == {"versus"}
+    if not (is_plain and sheet.spellcasting and check in sheet.attacks):
+        return False
+    from nsbu_cli.rules.book.spells import needs_casting  # Most rolls need no spells.
+
+    return needs_casting(check)
 
 
 def declare_saves(

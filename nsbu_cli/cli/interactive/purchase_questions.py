@@ -120,10 +120,8 @@ def ask_purchase(
         item = item._replace(cost=cost)
     validate(item._replace(kind=item.kind or "ability"))  # Refuse a high price early.
     if item.kind is None:
-        question, kinds = (
-            f"Kind of purchase: {format_list(PURCHASE_KINDS, 'or')}",
-            identity_spellings(PURCHASE_KINDS),
-        )
+        question = f"Kind of purchase: {format_list(PURCHASE_KINDS, 'or')}"
+        kinds = identity_spellings(PURCHASE_KINDS)
         item = run.ask(
             question, lambda kind: tried(kind=resolve_name(kind, kinds, "kind")), "ability"
         )

@@ -125,10 +125,8 @@ class StatusBar:
 
 
 def _format_status(roster: Roster, state: CliState, width: int) -> str:
-    file, turns = (
-        Scope(roster, state.default_character).default,
-        build_turn_order(roster, roster.turns),
-    )
+    file = Scope(roster, state.default_character).default
+    turns = build_turn_order(roster, roster.turns)
     hint = "No character is active. Type a name to choose one."
     nobody = hint if roster.characters else "Nobody is here yet."
     status = status_line(file.sheet, width) if file else nobody

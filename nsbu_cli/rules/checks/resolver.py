@@ -186,10 +186,8 @@ def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:
         return roll
     chain = list(roll.chain)
     while rules.points_to_blow_up(chain[-1].size, chain[-1].value) == 0:
-        size, why = (
-            next_die_size(chain[-1].size),
-            f"Your d{chain[-1].size} {rules.terminology.blows_up}!",
-        )
+        size = next_die_size(chain[-1].size)
+        why = f"Your d{chain[-1].size} {rules.terminology.blows_up}!"
         chain.append(ChainLink(size, throw_with_reason(why, faces, size)))
     return roll if len(chain) == len(roll.chain) else roll.changed(chain=tuple(chain))
 

@@ -109,11 +109,9 @@ def parse_records(given: object, record: type[Record], parsers: FieldParsers) ->
         raise Refusal("it must be a list in [ ]")
     if not given:
         return ()
-    parse_key, required_key, records = (
-        exact_name_parser(identity_spellings(parsers), "key"),
-        next(iter(parsers)),
-        [],
-    )
+    parse_key = exact_name_parser(identity_spellings(parsers), "key")
+    required_key = next(iter(parsers))
+    records = []
     for index, item in enumerate(given, 1):
         try:
             entries = item._asdict() if isinstance(item, record) else item

@@ -85,10 +85,8 @@ def validate_attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
     _require_game_feature(_game(info).has_hit_points, info, "attacks")
     if isinstance(value, Mapping) and len(value) > limits.ATTACKS:
         raise Refusal(f"a sheet holds at most {limits.ATTACKS} attacks")
-    taken, parse_die = (
-        dict(_check_spellings(info)),
-        field_types.exact_name_parser(_die_spellings(info), "die"),
-    )
+    taken = dict(_check_spellings(info))
+    parse_die = field_types.exact_name_parser(_die_spellings(info), "die")
 
     def parse_new_name(typed: object) -> str:
         if (name := parse_slug(typed)) in (*taken, *RESERVED_NAMES):

@@ -19,9 +19,7 @@ class Highlights(NamedTuple):
     longest_chain: RollRecord | None = None
     best_roll: RollRecord | None = None
     failures: int = 0
-    comeback: tuple[int, RollRecord] | None = (
-        None  # The shortfall and roll of a failure made a pass.
-    )
+    comeback: tuple[int, RollRecord] | None = None  # A failure made a pass, and its shortfall.
     effects: Mapping[str, int] = FrozenDict()  # How many rolls each effect applied to.
 
 

@@ -143,9 +143,7 @@ def _stack_entries(roster: Roster, direction: Direction) -> Iterator[LogEntry | 
 
 def _conflict_keys(entry: LogEntry) -> set[tuple[str, object]]:
     """The sheets, other files and names that an entry changes."""
-    ids = {
-        character_change.file: character_change.who for character_change in entry.touches
-    }  # Ids survive renames.
+    ids = {change.file: change.who for change in entry.touches}  # Ids survive renames.
     keys: set[tuple[str, object]] = set()
     for file, before, after in (change for change in entry.files if change.file != ACTIVE_FILE):
         if state := STATE_FILES.get(file):

@@ -118,11 +118,7 @@ def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
 
 def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
     """Who noticed these rolls, and the changes to their targets and to effects' recipients."""
-    targets = {
-        roll.target_change.character.name: roll.target_change
-        for roll in rolls
-        if roll.target_change
-    }
+    targets = {each.character.name: each for roll in rolls if (each := roll.target_change)}
     view = View()
     for roll in (roll for roll in rolls if roll.passives):
         noticing = filter(roll.is_noticed_by, roll.passives)
