@@ -21,7 +21,7 @@ from nsbu_cli.cli.state import CliState
 from nsbu_cli.storage.transactions import Table
 
 FIREBALL = "wizard casts fireball on goblins"
-REPEATS = 5
+REPEATS = 20
 
 
 def time_step(step: Callable[[], None], expected: str) -> float:

@@ -144,9 +144,8 @@ class Matcher:
             values = {**pattern.values, **self.flag_values}
             for match in self._match_sequence(pattern.elements, Match(pattern, self.start, values)):
                 found += self._match_options(match) if match.end > self.start else ()
-                exact = [each for each in found if each.end == len(self.line) and not each.cost]
-                if exact:
-                    return exact[:1]
+                if exact := next(filter(self._is_exact, found), None):
+                    return [exact]
         return sorted(found, key=lambda match: match.cost)
 
     def cursor(self, match: Match, slot: Slot | Span) -> Cursor:
@@ -343,8 +342,7 @@ class Matcher:
                 continue
             best[key] = match.cost
             skipped = [*self._skip_ignorable(match)]
-            is_complete = not match.values.get("_needs_dc") or has_dc(match.values)
-            for step in skipped if is_complete else ():
+            for step in skipped if _is_complete(match) else ():
                 if line.stem_at(step.end) in (None, *SEPARATORS):
                     yield step
             if match.end == len(line) and not self.is_completing:
@@ -358,6 +356,16 @@ class Matcher:
                         values = self._merge_values(extended, option.values, match.end)
                         if extended.end > match.end and values is not None:
                             queue.append(extended._replace(values=values))
+                if queue and self._is_exact(queue[-1]) and not self.is_completing:
+                    break
+
+    def _is_exact(self, match: Match) -> bool:
+        """Whether the match covers the whole line at no cost, so that none can be better."""
+        return match.end == len(self.line) and not match.cost and _is_complete(match)
+
+
+def _is_complete(match: Match) -> bool:
+    return not match.values.get("_needs_dc") or has_dc(match.values)
 
 
 def _may_inherit(subject: Selection, slot: Slot, cursor: Cursor) -> bool:

@@ -12,10 +12,8 @@ from nsbu_cli.common.name_matching import parse_name
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import escape_unprintable
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.json_reading import parse_json, read_limited
+from nsbu_cli.storage.json_reading import MAX_CACHED_BYTES, parse_json, read_limited
 from nsbu_cli.storage.sheet_writing import is_foreign_json, validate_sheet_document
-
-_MAX_CACHED_BYTES = 32 * 1024
 
 
 class _ParsedFile:
@@ -75,7 +73,7 @@ class CharacterFile:
         except Refusal as refusal:
             self._error, self._is_foreign = str(refusal), refusal.code is ErrorCode.TOO_LARGE
         else:
-            read = _parse_cached if len(self.content) <= _MAX_CACHED_BYTES else _ParsedFile
+            read = _parse_cached if len(self.content) <= MAX_CACHED_BYTES else _ParsedFile
             self._parsed = read(self.content)
             self._is_foreign = self._parsed.foreign
         self._reset_identity()

@@ -1,12 +1,13 @@
 """Reading and parsing untrusted JSON files, with helpful error messages."""
 
-import io
 import json
 import math
 import os
 import re
 import stat
+import time
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,9 @@ from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.storage.journal.atomic_files import retry_on_permission_error
 
 TOO_DEEP_MESSAGE = "it is nested too deeply"
+MAX_CACHED_BYTES = 32 * 1024
+# A file that is newer than this could change again without its times changing. FAT has 2 seconds.
+_TIMESTAMP_RESOLUTION_SECONDS = 3
 _SYNTAX_HINTS = {
     r",\s*[}\]]": "remove the comma after the last value",
     r"//|/\*|#": "remove the comment, since JSON has none",
@@ -27,11 +31,6 @@ _SYNTAX_HINTS = {
 
 def read_limited(path: Path, limit: int) -> bytes:
     """The bytes of an ordinary file of at most `limit` bytes. Refuses anything else."""
-
-    def read() -> bytes:
-        with io.FileIO(path) as file:  # Unbuffered, which halves the cost of a large table.
-            return file.readall()
-
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -40,9 +39,24 @@ def read_limited(path: Path, limit: int) -> bytes:
             raise Refusal(
                 f"it is larger than the limit of {limit // limits.MEGABYTE} MB", ErrorCode.TOO_LARGE
             )
-        return retry_on_permission_error(read) if os.name == "nt" else read()
+        age = time.time() - max(status.st_mtime, status.st_ctime)
+        if age < _TIMESTAMP_RESOLUTION_SECONDS or status.st_size > MAX_CACHED_BYTES:
+            return _read(path)
+        return _read_unchanged(
+            path, status.st_ino, status.st_size, status.st_mtime, status.st_ctime
+        )
     except OSError as error:
         raise Refusal(f"it cannot be read: {error.strerror}") from None
+
+
+def _read(path: Path) -> bytes:
+    return retry_on_permission_error(path.read_bytes) if os.name == "nt" else path.read_bytes()
+
+
+@lru_cache(maxsize=512)
+def _read_unchanged(path: Path, *_metadata: float) -> bytes:
+    """Read a file again only if its metadata has changed, as Git does."""
+    return _read(path)
 
 
 def parse_json(content: bytes) -> Any:

@@ -67,11 +67,8 @@ class TableBroadcaster:
         """Reload the table if its files have changed. Concurrent callers share one reload."""
         if self._reload_task:  # It may have started before the caller's change.
             await asyncio.shield(self._reload_task)
-        if (
-            not self._reload_task
-            and (fingerprint := self._file_fingerprint()) != self._last_fingerprint
-        ):
-            self._reload_task = asyncio.create_task(self._reload(fingerprint))
+        if not self._reload_task and self._file_fingerprint() != self._last_fingerprint:
+            self._reload_task = asyncio.create_task(self._reload())
         if self._reload_task:
             await asyncio.shield(self._reload_task)
 
@@ -132,9 +129,12 @@ class TableBroadcaster:
         for listener in list(self.listeners):
             self.remove_listener(listener)
 
-    async def _reload(self, fingerprint: object) -> None:
+    async def _reload(self) -> None:
         try:
-            snapshot, items, warnings = await self.run_in_worker(self._take_snapshot)
+            # The fingerprint is taken in the worker, after any save that it is still making.
+            fingerprint, (snapshot, items, warnings) = await self.run_in_worker(
+                lambda: (self._file_fingerprint(), self._take_snapshot())
+            )
         except (Refusal, OSError) as error:
             self._last_fingerprint, warnings = None, [str(error)]
         else:

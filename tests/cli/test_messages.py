@@ -100,3 +100,8 @@ def test_a_preview_has_a_singular_subject_for_several_heroes(say):
 def test_a_duration_outside_turns_waits_for_them(say):
     shown = say("gain prone -c brann --ends-at end", "effects -c brann")
     assert "Once turns start, it ends in the first round." in " ".join(shown.split())
+
+
+def test_only_a_new_clock_is_called_new(nsbu):
+    assert nsbu.text("clock alarm 4").startswith("New clock: alarm 0/4")
+    assert nsbu.text("clock alarm --secret") == "Clock: alarm 0/4 (secret)\n"

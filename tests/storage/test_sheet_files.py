@@ -1,6 +1,10 @@
 """Reading and saving hand-edited sheet files, including invalid ones."""
 
 import json
+import os
+import re
+import time
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, given, settings
@@ -156,3 +160,18 @@ def test_any_file_gives_a_sheet_that_saves_whole_or_a_refusal(content):
     assert sheet_to_json(validate_sheet_document(parse_json(encode_sheet(sheet)))) == sheet_to_json(
         sheet
     )
+
+
+@pytest.mark.parametrize("age", [0, 60])
+def test_an_edit_of_the_same_size_is_never_missed(vic, monkeypatch, age):
+    file, real_time, real_stat = vic.folder / "vic.json", time.time, Path.stat
+    monkeypatch.setattr(time, "time", lambda: real_time() + age)
+    if not age:  # A file system whose times are too coarse to show a quick edit.
+        status = file.stat()
+        monkeypatch.setattr(
+            Path, "stat", lambda path, **how: status if path == file else real_stat(path, **how)
+        )
+    assert vic.json("show")["tokens"] == 4
+    file.write_bytes(re.sub(rb'("tokens": ?)4', rb"\g<1>7", file.read_bytes()))
+    os.utime(file, (real_time() + 1, real_time() + 1))
+    assert vic.json("show")["tokens"] == 7

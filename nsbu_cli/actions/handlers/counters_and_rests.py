@@ -61,6 +61,7 @@ class ClockChangeResult(NamedTuple):
     clocks: Clocks
     words: str
     secret: bool
+    is_new: bool
     filled: str | None = None  # The name of the clock, if this change filled it.
     advice: tuple[Notice, ...] = ()
     warnings: Warnings = ()
@@ -368,7 +369,9 @@ def _track_clock(
     text = f"{name} {was}{new or 'gone'}{', and is full!' if has_filled else ''}"
     ctx.pending.text, ctx.pending.secret = text, name in hidden or None
     ctx.pending.filled_clock = name if has_filled else None
-    return ClockChangeResult(after, text, name in hidden, ctx.pending.filled_clock, working)
+    return ClockChangeResult(
+        after, text, name in hidden, not old, ctx.pending.filled_clock, working
+    )
 
 
 class _RolledAmount(NamedTuple):

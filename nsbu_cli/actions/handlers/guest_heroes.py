@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, cast
 
 from nsbu_cli.actions.framework.action_registry import PlayerAccess, action
@@ -108,6 +109,11 @@ def guest_starting_sheet(roster: Roster, policy: PlayerPolicy) -> Sheet | None:
     if not policy.allows_guests or len(roster.heroes) >= limits.JOINED_HEROES:
         return None
     template = common_template_sheet([file.sheet for file in roster.heroes], roster.chosen_game)
+    return _blank_sheet_like(template)
+
+
+@lru_cache(maxsize=1)  # The server asks for it after every change.
+def _blank_sheet_like(template: Sheet | None) -> Sheet:
     return new_sheet(SheetEdit(), None, None, template)
 
 

@@ -172,6 +172,6 @@ def catalogue_view(result: CatalogueResult, screen: Screen) -> View:
         offer = f"unlocks at d{first.unlock_die_size}, {price}, {first.cost_for_all} for all"
         view.append(join_with_dots([Text(suite or "Effects", "bold"), offer if suite else price]))
         for entry in entries:
-            choice = "; pick a skill" if entry.needs_skill_choice else ""
+            choice = " You pick the skill." if entry.needs_skill_choice else ""
             view.append(Text.assemble("  ", effect_line(parse_effect(entry.values)), choice))
     return [*view, Text(result.catalogue.credit, DIM)]

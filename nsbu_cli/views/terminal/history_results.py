@@ -44,7 +44,7 @@ def calls_view(result: CallList, screen: Screen) -> View:
 
 @render_result.register
 def clock_view(result: ClockChangeResult, screen: Screen) -> View:
-    lead = "Clock" if "→" in result.words else "New clock"
+    lead = "New clock" if result.is_new else "Clock"
     words = (result.words, HIGHLIGHT if result.filled else "")
     line = Text.assemble((lead, "bold"), ": ", words, (" (secret)" * result.secret, HIGHLIGHT))
     return [line, *advice_view(result.advice, screen)]
