@@ -103,9 +103,7 @@ class CommandRun:
                     f"There was no character yet, so nsbu made {character.name} in {character.path}"
                 )
             if self.as_json:
-                for notice in getattr(
-                    result, "json_warnings", ()
-                ):  # The JSON has no place for them.
+                for notice in getattr(result, "json_warnings", ()):  # The JSON omits them.
                     self.warn(notice, *notice.steps)
             else:
                 self.screen.choices_shown = len(choices)

@@ -128,7 +128,7 @@ def _request_names(selection: Selection, default: object) -> list[str]:
 
 
 def _opponent_groups(values: Values, foes: Selection, scope: Scope) -> list[list[str]]:
-    """Return the opponents of each roll: all together for a save, or else one at a time."""
+    """Return the opponents of each roll: one at a time for an attack or contest, or else all."""
     roller = values.get("_roller") or values.get("character")
     default = scope.find(roller) if isinstance(roller, str) else scope.default
     own = roller.files if isinstance(roller, Selection) else [*filter(None, [default])]
@@ -140,11 +140,13 @@ def _opponent_groups(values: Values, foes: Selection, scope: Scope) -> list[list
     files = [file for file in dict.fromkeys(foes.files) if file not in excluded]
     if not (names := [scope.request_name(file) for file in files]):
         raise Refusal("Nobody at the table is in that group.", ErrorCode.NOBODY)
-    is_save = forces_a_save(sheet, values.get("check"), Opponents(check=values.get("their_check")))
-    is_spell = is_cast_as_spell(sheet, str(values.get("check")), values)  # It shares out its rays.
-    if not names[1:] or is_save or is_spell or values.get("passive"):
-        return [names]
-    return [[name] for name in names]
+    check = str(values.get("check"))
+    is_one_on_one = check in (*sheet.die_by_check, MULTIATTACK) and not (
+        values.get("passive")
+        or forces_a_save(sheet, check, Opponents())
+        or is_cast_as_spell(sheet, check, values)  # A spell shares out its rays.
+    )
+    return [[name] for name in names] if is_one_on_one else [names]
 
 
 def _build_request(signature: Signature, values: Values, scope: Scope) -> Request:

@@ -151,3 +151,12 @@ def test_a_refusal_still_reports_a_problem_with_the_table(blessed):
         Referee(blessed.folder).show("pip").path.read_bytes()
     )
     assert "nsbu uses the first" in blessed.run("roll nonsense -c pip").err
+
+
+@pytest.mark.parametrize("verb", ["", "legendary"])
+def test_a_legendary_action_on_several_targets_is_used_once(nsbu, verb):
+    nsbu.do("game 5e; new-character Al --like fighter; new-character Bo --like cleric")
+    nsbu.do("villain Dragon --like adult-red-dragon; turns start --order al,dragon,bo")
+    [used] = nsbu.play(f"dragon {verb} wing attack on heroes")
+    assert sorted(roll["character"] for roll in used["rolls"]) == ["Al", "Bo"]
+    assert nsbu.json("show -c dragon")["features"]["legendary_actions_used"] == 2

@@ -22,7 +22,7 @@ GiverParam = Annotated[
 ]
 CheckParam = Annotated[
     str,
-    Option("An ability, save or skill, or its start.", "CHECK", value_kind=ValueKind.CHECK),
+    Option("An ability, save or skill. You may shorten it.", "CHECK", value_kind=ValueKind.CHECK),
 ]
 GameParam = Annotated[
     str | None, Option("The game: 5e, flux or classic.", "NAME", "rules", ValueKind.GAME)
