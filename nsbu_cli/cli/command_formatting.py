@@ -45,7 +45,7 @@ class CommandFormatter:
         else:
             message = self.append_suggestion(message, [refusal.way_out] if refusal.way_out else [])
             formatted = kind(message, refusal.code)
-        formatted.suggestions = refusal.suggestions
+        formatted.suggestions, formatted.answers = refusal.suggestions, refusal.answers
         return formatted
 
     def _format_parameter(self, value: Parameter) -> str:

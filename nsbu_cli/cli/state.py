@@ -33,6 +33,7 @@ class CliState:
         self.choices: list[Choice] = []
         self.pending_saves: list[Choice] = []  # Saving throws still to be rolled.
         self.suggestions: tuple[str, ...] = ()  # After a refusal, a number takes one of these.
+        self.answers: dict[str, str] = {}  # After a question, the line that each answer runs.
         self.last_requests: Sequence[Request] = ()  # In case it is to be repeated or corrected.
         self.last_entry_id = ""  # The id of the last entry that it saved.
         self.own_entry_ids: deque[str] = deque(maxlen=1000)  # Saved by this process.

@@ -1,9 +1,10 @@
 """Error and warning types. Messages name no CLI flag: each front end fills in its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import StrEnum, auto
 from string import Formatter
 
+from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.requests import Request
 
 # Maps a request parameter's name to a front end's name for it.
@@ -142,6 +143,7 @@ class Refusal(ValueError):
     warnings: tuple[Notice, ...] = ()
     position: int | None = None  # Of several requests, the one that was refused.
     suggestions: tuple[str, ...] = ()  # At the prompt: valid lines to suggest.
+    answers: Mapping[str, str | Request] = FrozenDict()  # For a question: what each answer runs.
 
     def __init__(
         self,

@@ -237,10 +237,10 @@ class LineParser:
                 and not is_named
                 and any(s.ruleset.difficulties for s in sheets)
             ):
-                choices = [
-                    line.replaced(span.start, span.start, w) for w in ("bonus", "difficulty")
-                ]
-                return Question(f"Is {number} a bonus or a difficulty?", choices, ErrorCode.MISUSE)
+                answers = {
+                    w: line.replaced(span.start, span.start, w) for w in ("bonus", "difficulty")
+                }
+                return Question(f"Is {number} a bonus or a difficulty?", answers, ErrorCode.MISUSE)
         return None
 
 

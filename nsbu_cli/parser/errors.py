@@ -63,7 +63,8 @@ def explain_failure(parser: LineParser) -> Question | NotUnderstood:
         problem = f"I don't understand {quoted(word)}."
         problem = _unknown_value_message(unresolved) if unresolved else problem
         message = f"{problem} Did you mean {correction}?"
-        failure = Question(message, [*corrected][:MAX_CHOICES], failure.code, word)
+        answers = {new: text for text, (_, new) in islice(corrected.items(), MAX_CHOICES)}
+        failure = Question(message, answers, failure.code, word)
     return failure._replace(colours=colours_of(line, [furthest]))
 
 
@@ -83,9 +84,9 @@ def ask_about(parser: LineParser, unresolved: Unresolved) -> Question | NotUnder
     else:
         question = "How much?" if slot_type.colour == "number" else f"Which {slot_type.noun}?"
         choices, code = [word for word, _ in slot_type.suggest(unresolved.cursor)], ErrorCode.MISUSE
-    lines = [line.replaced(start, end, choice) for choice in choices]
+    answers = {choice: line.replaced(start, end, choice) for choice in choices}
     word = line.tokens[start].text if typed else None
-    return Question(question, lines if len(lines) <= MAX_CHOICES else [], code, word)
+    return Question(question, answers, code, word)
 
 
 def _unknown_value_message(unresolved: Unresolved) -> str:

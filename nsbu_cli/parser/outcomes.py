@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.requests import Request
+from nsbu_cli.parser.slots import MAX_CHOICES
 
 Colours = Mapping[str, str]  # By word in lower case: "name", "check" or "number".
 
@@ -19,10 +20,10 @@ class Parsed(NamedTuple):
 
 
 class Question(NamedTuple):
-    """A line with one unresolved argument. Each choice is that line with the argument filled in."""
+    """A line with one unresolved argument."""
 
     message: str
-    choices: Sequence[str]
+    answers: Mapping[str, str]  # Each possible argument, and the line with it filled in.
     code: ErrorCode = ErrorCode.BAD_PHRASE
     word: str | None = None  # The word that the question is about.
     colours: Colours = FrozenDict()
@@ -30,7 +31,9 @@ class Question(NamedTuple):
     def refusal(self) -> Refusal:
         error_type = UsageError if self.code is ErrorCode.MISUSE else Refusal
         refusal = error_type(self.message, self.code, word=self.word)
-        refusal.suggestions = tuple(self.choices)
+        refusal.answers = self.answers
+        if len(self.answers) <= MAX_CHOICES:
+            refusal.suggestions = tuple(self.answers.values())
         return refusal
 
 

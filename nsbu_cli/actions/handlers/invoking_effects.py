@@ -228,10 +228,12 @@ def _resolve_effect_die(
         return dice[0]
     if (die := using and find_die(sheet, using)) not in dice:
         message = "{effect} needs a die. Say which with {using}: {dice}."
-        largest = max(dice, key=sheet.size_of, default=None)
-        best = request("invoke", sheet.name, name=effect.name, using=largest)
-        question = MessageTemplate(message, effect=effect.name, dice=format_list(dice, "or"))
-        raise Refusal(
-            question, ErrorCode.NEEDS_SKILL, best.giving(friend=friend) if friend else best
-        )
+        again = request("invoke", sheet.name, name=effect.name)
+        again = again.giving(friend=friend) if friend else again
+        largest_first = sorted(dice, key=sheet.size_of, reverse=True)
+        answers = {name: again.giving(using=name) for name in largest_first}
+        template = MessageTemplate(message, effect=effect.name, dice=format_list(dice, "or"))
+        question = Refusal(template, ErrorCode.NEEDS_SKILL, next(iter(answers.values()), None))
+        question.answers = answers
+        raise question
     return die

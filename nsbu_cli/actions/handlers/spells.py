@@ -131,9 +131,12 @@ def _with_ability(ctx: Context, sheet: Sheet, typed: str) -> Sheet:
 
 
 def _ability_question(sheet: Sheet, again: Request) -> Refusal:
-    best = max(_USUAL_ABILITIES, key=sheet.all_bonuses.__getitem__)
+    best_first = sorted(_USUAL_ABILITIES, key=lambda name: -sheet.all_bonuses[name])
+    answers = {name: again.giving(ability=name) for name in best_first}
     message = f"Which ability does {sheet.name} cast spells with? nsbu asks only once."
-    return Refusal(message, ErrorCode.NEEDS_SKILL, again.giving(ability=best), field="ability")
+    question = Refusal(message, ErrorCode.NEEDS_SKILL, answers[best_first[0]], field="ability")
+    question.answers = answers
+    return question
 
 
 def _find_targets(ctx: Context, typed: OneOrManyNames) -> list[CharacterFile]:

@@ -1,18 +1,21 @@
 """Turning a prompt line into requests, including numbered choices, repeats and corrections."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nsbu_cli.cli.registry import GRAMMAR
 from nsbu_cli.cli.state import CliState
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, Refusal
+from nsbu_cli.common.name_matching import is_exact_match, match_names
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.parser.lines import parse_arguments, parse_line
 from nsbu_cli.parser.outcomes import Outcome, Parsed
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.parser.tokens import Line
+from nsbu_cli.parser.vocabulary import is_grammar_word
+from nsbu_cli.rules.games.definitions import ABILITIES
 from nsbu_cli.rules.sheets.attacks import PLAIN_D20
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.roster import Roster
@@ -54,7 +57,7 @@ def parse_prompt_line(text: str, state: CliState, roster: Roster | None = None) 
             return parse_arguments(_request_for_choice(choice[1], state), text, GRAMMAR, scope)
         line = state.suggestions[_parse_choice_index(choice[1], state.suggestions)]
         return parse_prompt_line(f"{line} {choice[2] or ''}", state, scope.roster)
-    outcome = parse_line(text, GRAMMAR, scope)
+    outcome = parse_line(_line_for_answer(text, state.answers) or text, GRAMMAR, scope)
     if not isinstance(outcome, Parsed):
         return outcome
     steps = {"again": _repeat_last_line, "correct": _correct_last_line}
@@ -67,6 +70,17 @@ def parse_prompt_line(text: str, state: CliState, roster: Roster | None = None) 
     if not state.last_requests:
         raise Refusal("There is no earlier line to repeat or correct.", ErrorCode.NOTHING_TO_DO)
     return outcome._replace(requests=(*steps[first.action](first, state, scope.roster), *others))
+
+
+def _line_for_answer(text: str, answers: Mapping[str, str]) -> str | None:
+    """If the text answers the question that was just asked, return the completed line."""
+    typed = text.lower().removeprefix("with ")
+    full_names = [(name, answers[short]) for short, name in ABILITIES.items() if short in answers]
+    spellings = [(word.removeprefix("with "), line) for word, line in answers.items()] + full_names
+    if len(found := match_names(typed, spellings)) != 1:
+        return None
+    is_an_abbreviation = len(typed) >= 3 and not is_grammar_word(typed)
+    return found[0] if is_an_abbreviation or is_exact_match(typed, spellings) else None
 
 
 def _is_a_choice(number: str, state: CliState, roster: Roster) -> bool:

@@ -54,7 +54,7 @@ def _run_line(line: str, parsed: Parsed, state: CliState, roster: Roster) -> Non
         _print_help(requests[0].values.get("topic"), state, roster)
         return
     if requests[0].action != "explain":
-        state.choices, state.suggestions = [], ()
+        state.choices, state.suggestions, state.answers = [], (), {}
     try:
         saved = execute(requests, state, roster).session.saved_entry_ids
     except Refusal:
@@ -87,13 +87,14 @@ def _relist_pending_saves(choices: list[Choice], taken: int, state: CliState) ->
 
 def _print_refusal(refusal: Refusal, line: str, outcome: Outcome | None, state: CliState) -> None:
     if line.strip().isdigit() and outcome is None:  # The list on the screen still stands.
-        refusal.suggestions = state.suggestions
+        refusal.suggestions, refusal.answers = state.suggestions, state.answers
     refusal = with_suggestions(refusal, outcome, state)
     state.suggestions = refusal.suggestions
     message = escape_unprintable_lines(str(refusal))
     if state.as_json:
         print_json({"error": message, "code": refusal.code, "suggestions": state.suggestions})
         return
+    state.answers = {word: str(text) for word, text in refusal.answers.items()}
     print_stderr(message)
     for number, suggestion in enumerate(state.suggestions, 1):
         print_stderr(f" {number}  {suggestion}")

@@ -1,6 +1,5 @@
 """Previewing what a line would do, with a dry run."""
 
-from contextlib import suppress
 from copy import copy
 
 from nsbu_cli.actions.framework.dispatch import dry_run
@@ -11,6 +10,7 @@ from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.parser.outcomes import Outcome, Parsed, Question
 from nsbu_cli.parser.requests import is_read_only
+from nsbu_cli.parser.slots import MAX_CHOICES
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.views.previews import describe_request, lowercase_unless_name
 
@@ -71,18 +71,29 @@ def describe_parsed_line(outcome: Outcome, state: CliState, roster: Roster | Non
 def with_suggestions(refusal: Refusal, outcome: Outcome | None, state: CliState) -> Refusal:
     """Format a refusal for the prompt, keeping only the suggestions that would be accepted."""
     refusal, way_out = CommandFormatter(at_prompt=True).format_refusal(refusal), refusal.way_out
-    lines = refusal.suggestions
-    is_an_example = way_out and (way_out.action, refusal.code) in _EXAMPLES
-    if way_out and not (lines or is_an_example):
-        is_private = is_read_only(way_out) or way_out.values.get("secret")
-        is_secret = isinstance(outcome, Parsed) and outcome.is_secret
-        lines = () if is_secret and not is_private else (format_prompt_line(way_out),)
-    refusal.suggestions = tuple(line for line in lines if _would_be_accepted(line, state))
+    is_secret = isinstance(outcome, Parsed) and outcome.is_secret
+    if way_out and is_secret and not (is_read_only(way_out) or way_out.values.get("secret")):
+        way_out, refusal.answers = None, {}
+    refusal.answers = answers = {
+        word: line if isinstance(line, str) else format_prompt_line(line)
+        for word, line in refusal.answers.items()
+    }
+    lines = refusal.suggestions or [*answers.values()] * (len(answers) <= MAX_CHOICES)
+    if way_out and not (lines or (way_out.action, refusal.code) in _EXAMPLES):
+        lines = [format_prompt_line(way_out)]
+    failures = {line: _failure_of(line, state) for line in lines}
+    refusal.suggestions = tuple(line for line in lines if not failures[line])
+    if isinstance(outcome, Question) and not outcome.word and lines and not refusal.suggestions:
+        return failures[lines[0]] or refusal  # No answer would help, so say why instead of asking.
     return refusal
 
 
-def _would_be_accepted(line: str, state: CliState) -> bool:
-    with suppress(Refusal, OSError):
-        outcome = parse_prompt_line(line, state)
-        return isinstance(outcome, Question) or bool(describe_parsed_line(outcome, state))
-    return False
+def _failure_of(line: str, state: CliState) -> Refusal | None:
+    """Return the refusal that a line would get. A further question is not one."""
+    try:
+        with os_errors_as_refusals():
+            if not isinstance(outcome := parse_prompt_line(line, state), Question):
+                describe_parsed_line(outcome, state)
+    except Refusal as refusal:
+        return refusal
+    return None

@@ -60,7 +60,8 @@ class Welcome:
         print("Which game? Type its number.")
         for number, game in enumerate(GAMES.values(), 1):
             print(f" {number}  {game.name}: {game.tagline}")
-        self._state.suggestions = tuple(f"game {name}" for name in GAMES)
+        self._state.answers = {name: f"game {name}" for name in GAMES}
+        self._state.suggestions = tuple(self._state.answers.values())
         self._awaits_game = True
 
 
