@@ -71,3 +71,8 @@ def test_a_question_that_no_answer_would_help_gives_the_reason(new_table):
 def test_a_class_with_no_ready_made_hero_lists_those_that_exist(new_table):
     message = new_table("5e").enter("new paladin Kael")["error"]
     assert [name for name in hero_names() if name.lower() not in message] == []
+
+
+def test_an_answer_keeps_the_line_secret(at_prompt):
+    line = "kael casts sacred flame on ogre gm only"
+    assert "Save · secret" in at_prompt("5e", "hero Kael hp 9", line, "wis")
