@@ -82,7 +82,8 @@ def describe_damage_notes(before: HitPointState, after: HitPointState) -> tuple[
     )
     steps = {
         f"Temporary hit points take {absorbed}.": absorbed > 0,
-        "Massive damage counts as three failed death saves.": is_massive,
+        "Massive damage fails all three death saves at once, "
+        "because the damage beyond 0 hp was at least the hp maximum.": is_massive,
     }
     return tuple(words for words, holds in steps.items() if holds)
 

@@ -78,5 +78,7 @@ def spend_hit_dice(sheet: Sheet, count: int, faces: FaceSource) -> tuple[Sheet, 
     amount, dice = sum(max(0, face + bonus) for face in thrown), sheet.counters[HIT_DICE]
     counters = sheet.counters | {HIT_DICE: dice._replace(value=dice.value - count)}
     healed = apply_hp_events(sheet.changed(counters=counters), HpEvent("heal", amount))
-    working = f"{count}d{sheet.hit_die}: {', '.join(map(str, thrown))}; {bonus:+} each"
-    return healed, f"{sheet.name} heals {amount} ({working})."
+    working = (
+        f"{count}d{sheet.hit_die}: {', '.join(map(str, thrown))}; Constitution {bonus:+} per die"
+    )
+    return healed, f"{sheet.name}'s hit dice roll is {amount} ({working})."

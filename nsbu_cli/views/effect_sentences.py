@@ -28,11 +28,10 @@ _RECIPIENTS = {
     "others": "every other hero",
 }
 _PERIODS = {
-    None: "",
-    "scene": " this scene",
-    "session": " this session",
-    "short-rest": " until a short rest",
-    "long-rest": " until a long rest",
+    "scene": "the next scene",
+    "session": "the next session",
+    "short-rest": "a short rest",
+    "long-rest": "a long rest",
 }
 _CHECK_NAMES = {
     "checks": "ability checks",
@@ -89,7 +88,9 @@ def _describe_limits(effect: Effect) -> Iterator[str]:
         yield f"it costs {format_count(effect.price, 'token')}"
     if effect.uses:
         uses = format_count(effect.uses, "use")
-        yield f"it has {effect.uses_left} of {uses} left{_PERIODS[effect.per]}"
+        yield f"{effect.uses_left} of {uses} left" if effect.used else f"{uses} left"
+        if effect.per:
+            yield f"{_PERIODS[effect.per]} restores {'it' if effect.uses == 1 else 'them'}"
     if effect.ends_in_round:
         yield f"it ends in round {effect.ends_in_round}"
     elif effect.ends_at:

@@ -7,8 +7,9 @@ from typing import Any
 from nsbu_cli.common.text_formatting import escape_unprintable, format_count
 from nsbu_cli.rules.games.ruleset import format_house_rule
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.public_events import STABLE
 from nsbu_cli.rules.sheets.roll_record import RollRecord
-from nsbu_cli.storage.journal.log_entry import LogEntry
+from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
 from nsbu_cli.storage.journal.session_highlights import Highlights
 from nsbu_cli.views.phrase_parts import PRESENT_TENSE, change_parts, roll_parts
 from nsbu_cli.views.public_event_phrases import describe_public_events
@@ -18,7 +19,7 @@ _CHANGE_TEMPLATES = {
     "character": ("joins the table", "leaves the table"),
     "reason": ('"{after}"', '"{before}"'),
     "active": ("is now active", "is no longer active"),
-    "matches_heroes": ("matches the heroes' dice", "no longer matches the heroes' dice"),
+    "matches_heroes": ("rolls the heroes' median dice", "rolls its own dice"),
     "out": ("out for this scene", "no longer out"),
     "checks": ("{key} rolls {after}", "drops the check {key}"),
     "consequences": ("suffers {key}", "recovers from {key}"),
@@ -32,6 +33,8 @@ _CHANGE_TEMPLATES = {
     "away": ("is away", "is back"),
     "villain": ("is now a villain", "is now a hero"),
 }
+# Changes that a short summary leaves out.
+BOOKKEEPING_FIELDS = ("active", "invoked", "reason")
 
 
 def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
@@ -51,6 +54,15 @@ def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
         if parts or not (entry.text or entry.rolls_made):
             words = f"{command}: {'; '.join(parts)}" if parts else command
             yield escape_unprintable(change.name), escape_unprintable(words)
+
+
+def name_undone_command(entry: LogEntry) -> str:
+    """What an undo or a redo is about. Most commands have names that a typed line never uses."""
+    if entry.target_command in (LoggedCommand.ROLL, LoggedCommand.NOTE):
+        return str(entry.target_command)
+    if entry.target_command in set(LoggedCommand):
+        return f"{entry.target_command} command"
+    return "change to a roll" if any(change.roll for change in entry.touches) else "change"
 
 
 def describe_dice(dice: Mapping[str, Any]) -> str:
@@ -124,6 +136,8 @@ def describe_difference(difference: Difference) -> str:
             return f"{key} mastery {before or 0} → {after or 0}"
         case "consequences" if after == "permanent":
             return f"suffers {key} (permanent)"
+        case "death_saves" if after == STABLE:
+            return "needs no more death saves"
         case "purchases":
             return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
         case "effects" if before and after:

@@ -25,7 +25,12 @@ from nsbu_cli.rules.checks.setup import CheckSetup, set_up_check
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LogEntry, LoggedCommand
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.state_files import CALLS_FILE
-from nsbu_cli.views.log_phrases import describe_differences, describe_roll
+from nsbu_cli.views.log_phrases import (
+    BOOKKEEPING_FIELDS,
+    describe_differences,
+    describe_roll,
+    name_undone_command,
+)
 from nsbu_cli.views.phrases import capitalize_first, describe_origin
 from nsbu_cli.views.roll_previews import (
     MAX_NAMES,
@@ -109,13 +114,17 @@ _ACTION_TEMPLATES = {
     "use": "Makes {name} the active character",
     "verdict": "Judges {names}'s roll|as {ruling}",
     "villain": "Adds a villain named {name}",
+    "villain count": "Adds {names} to the villains",
 }
 # Text to put before these parameters' values, in place of their option names.
 _PARAMETER_PREFIXES = {"dice": "", "faces": "with real dice", "their_faces": "against real dice"}
 _ROLL_PARAMETERS = {*RollOptions.__annotations__, "check", "versus", "their_check", "secret"}
-_HIDDEN_CHANGE_FIELDS = ("character", "active", "invoked", "reason")
+_HIDDEN_CHANGE_FIELDS = ("character", *BOOKKEEPING_FIELDS)
 # A change that starts with one of these needs a singular subject.
-_CHANGE_VERBS = ("gains", "loses", "is", "has", "suffers", "recovers", "buys", "gives", "uses")
+_CHANGE_VERBS = (
+    *("gains", "loses", "is", "has", "needs"),
+    *("suffers", "recovers", "buys", "gives", "uses"),
+)
 _ROLL_ONLY_ACTIONS = {"roll", "roll_all", "fail", "answer"}
 
 
@@ -212,7 +221,7 @@ def _describe_action(
     known = {
         "names": format_truncated_names(names),
         "actor": _resolve_name(request.character, roster) if request.character else active,
-        "undone": entry.target_command if entry else None,
+        "undone": name_undone_command(entry) if entry else None,
     }
     fields |= {name: words for name, words in known.items() if words}
     if "ends_at" in fields:
@@ -240,6 +249,8 @@ def _describe_action(
     is_named = used & {"names", "actor"} or known["names"] == fields.get("name", "").strip('"')
     if names and not is_named:
         parts.append(f"{'as' if _adds_a_character(entry) else 'for'} {fields['names']}")
+    elif _adds_a_character(entry):
+        used.add("name")  # The new characters' names already show it.
     origin = getattr(getattr(dry_run.result, "character", dry_run.result), "origin", None)
     rest = {name: value for name, value in values.items() if name not in {*used, "like"}}
     likeness = [describe_origin(origin)] if origin else []

@@ -94,8 +94,9 @@ def _describe_payment(roll: RollResult, offer: RescueOffer) -> str:
     if offer.avoids_injury:
         failure = "may still fail" if offer.chance else "still fail"
         return "avoid the injury" + ("" if _is_sure(offer) else f", but {failure}")
-    chance = _describe_offer_chance(offer)
-    return chance if _is_sure(offer) else f"{_describe_blow_up(roll)}, then {chance}"
+    if _is_sure(offer):
+        return "pass (100%)"
+    return f"{_describe_blow_up(roll)}. {_describe_later_chance(offer.chance, offer.more)}"
 
 
 def _is_sure(offer: RescueOffer) -> bool:
@@ -103,7 +104,8 @@ def _is_sure(offer: RescueOffer) -> bool:
 
 
 def _describe_offer_chance(offer: RescueOffer) -> str:
-    return "pass (100%)" if _is_sure(offer) else _describe_chance(offer.chance, offer.more)
+    later = f", after paying up to {format_count(offer.more, 'more token')}" if offer.more else ""
+    return "pass (100%)" if _is_sure(offer) else f"{format_percent(offer.chance)} to pass{later}"
 
 
 def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
@@ -112,9 +114,9 @@ def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
         step = request(
             "spend", who, amount=offer.tokens, friend=roll.helpers[offer.name].short_name
         )
-        deal = f"{format_count(offer.tokens, 'token')}: {_describe_payment(roll, offer)}"
-        words = f"{offer.name} pays {deal}"
-        return Choice(words, step, roll.character, payer_words=f"You pay {deal}")
+        price, result = format_count(offer.tokens, "token"), _describe_payment(roll, offer)
+        words = f"{offer.name} pays {price} for {sheet.name} to {result}"
+        return Choice(words, step, roll.character, payer_words=f"Pay {price} to {result}")
     chance = _describe_offer_chance(offer)
     effect = find_effect(sheet, offer.name, roll.record.check)
     terms = [effect.text or effect._replace(on=()).description]
@@ -148,10 +150,10 @@ def critical_choices(roll: RollResult) -> list[Choice]:
         return []
     if not roll.passed:
         setback = request("gain", who, name="Setback", does="dc +2", until="roll")
-        return [Choice("If the GM chooses, a harder next roll", setback, roll.character)]
+        return [Choice("Optional setback: raise the next roll's DC by 2", setback, roll.character)]
     opening = request("gain", who, name="Opening", does="dc -2", until="roll")
-    easier = Choice("If the GM chooses, an easier next roll", opening, roll.character)
-    token = Choice("If the GM chooses, a token", request("award", who, amount=1), roll.character)
+    easier = Choice("Optional reward: lower the next roll's DC by 2", opening, roll.character)
+    token = Choice("Optional reward: give 1 token", request("award", who, amount=1), roll.character)
     return [easier] if roll.record.villain else [easier, token]
 
 
@@ -187,7 +189,7 @@ def _describe_spend_result(roll: RollResult, same: Sequence[SpendOption]) -> str
         return f"{promise} (100%)"
     if chance == 0 and "blow-up" not in goals:
         return f"{promise}, but still fail"
-    return f"{promise}, then {_describe_chance(chance, same[0].more)}"
+    return f"{promise}. {_describe_later_chance(chance, same[0].more)}"
 
 
 def _describe_blow_up(roll: RollResult) -> str:
@@ -196,5 +198,8 @@ def _describe_blow_up(roll: RollResult) -> str:
     return f"{roll.character.sheet.ruleset.terminology.blow_up} to {following}"
 
 
-def _describe_chance(chance: Fraction, more: int) -> str:
-    return f"{format_percent(chance)} to pass" + (f", spending up to {more} more" if more else "")
+def _describe_later_chance(chance: Fraction, more: int) -> str:
+    """The chance after a payment, in a sentence of its own because it may need a second one."""
+    if more:
+        return f"Paying up to {more} more then makes the chance to pass {format_percent(chance)}"
+    return f"The chance to pass is then {format_percent(chance)}"

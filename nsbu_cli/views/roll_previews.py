@@ -80,10 +80,12 @@ def describe_chances(setups: Sequence[CheckSetup]) -> str:
             for setup in setups
             if not setup.roll.contest and (chance := chance_of_passing(setup)) is not None
         }
+        are_saves = known and all(setup.roll.check.endswith("-save") for setup in setups)
+        goal = " to save" if are_saves else ""
         if known and (len(known) > MAX_NAMES or is_one_roller):
             extremes = sorted({min(known.values()), max(known.values())})
-            return " to ".join(map(format_percent, extremes))
-        return ", ".join(f"{name} {format_percent(chance)}" for name, chance in known.items())
+            return " to ".join(map(format_percent, extremes)) + goal
+        return ", ".join(f"{name} {format_percent(each)}" for name, each in known.items()) + goal
     return ""
 
 

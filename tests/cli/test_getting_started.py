@@ -46,7 +46,7 @@ def test_a_total_in_the_turn_order_is_not_part_of_a_name(nsbu):
     )
     nsbu.do("roll initiative --faces 3 -c sera; roll initiative --faces 2 -c 'imp 2'; turns start")
     nsbu.text("track hp 0 -c 'imp 1'")
-    assert nsbu.text("turns").splitlines()[1] == "  ▶ Sera (3) → Imp 2 (2) → Imp 1 (out)"
+    assert nsbu.text("turns").splitlines()[1] == "  ▶ Sera (3) → Imp 2 (2) → Imp 1 (skipped)"
 
 
 def test_the_bar_has_everyones_health_from_the_current_turn_on(nsbu):

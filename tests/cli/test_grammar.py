@@ -193,7 +193,7 @@ def test_a_refusal_is_short_and_says_what_was_not_understood(table, line, says):
 def test_a_criticals_picks_are_numbered_in_play(nsbu):
     nsbu.json("new-character Nyx --rules flux")
     shown = nsbu.text("play", typed="wits faces 4,3\n2\n")
-    assert " 1  If the GM chooses, an easier next roll\n" in shown
+    assert " 1  Optional reward: lower the next roll's DC by 2\n" in shown
     has(nsbu.json("show"), tokens=1, effects=[])
 
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from nsbu_cli.rules.sheets.effects import parse_effect
+from nsbu_cli.views.effect_sentences import describe_effect
+
 
 @pytest.fixture
 def say(nsbu):
@@ -105,3 +108,34 @@ def test_a_duration_outside_turns_waits_for_them(say):
 def test_only_a_new_clock_is_called_new(nsbu):
     assert nsbu.text("clock alarm 4").startswith("New clock: alarm 0/4")
     assert nsbu.text("clock alarm --secret") == "Clock: alarm 0/4 (secret)\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "heading"),
+    [
+        ("track hp -2 -c pip", "Undid the change: Pip hp 20/20 → 18/20"),
+        ("gain Prone -c pip", "Undid the change: Pip gains Prone"),
+        ("note Hello", "Undid the note: Hello"),
+        (
+            "villain Imp --count 5 --hp 3",
+            "Undid the change: Imp 1 joins the table; Imp 2 joins the table; "
+            "Imp 3 joins the table; and 2 more",
+        ),
+    ],
+)
+def test_undo_describes_the_change_as_it_was_made(nsbu, line, heading):
+    nsbu.do(f"new-character Pip --rules 5e --hp 20; {line}")
+    assert " ".join(nsbu.text("undo").split()).startswith(heading)
+
+
+def test_a_troll_says_why_it_does_not_regenerate(nsbu):
+    nsbu.do("new-character Pip --rules 5e --hp 20; villain troll")
+    nsbu.play("turns start --order pip,troll", "troll takes 9 fire damage")
+    assert "this turn, because it took acid or fire damage." in " ".join(nsbu.text("next").split())
+
+
+def test_an_ability_says_what_restores_its_uses():
+    effect = parse_effect({"name": "Wind", "does": "hp 1d10", "uses": "1/short-rest"})
+    assert describe_effect(effect).endswith(" 1 use left. A short rest restores it.")
+    spent = effect._replace(uses=3, used=1)
+    assert describe_effect(spent).endswith(" 2 of 3 uses left. A short rest restores them.")

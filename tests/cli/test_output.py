@@ -103,8 +103,8 @@ def test_a_narrow_screen_breaks_lines_between_their_parts(vic, monkeypatch):
         "vs DC 50  ✘ FAIL by 12",
         "Dexterity is now a d12.",
         "Turbo tokens: 5 (+1 earned, 4 spendable)",
-        "▶ Spend 4 tokens: blow up to a d20, then",
-        "  55% to pass:",
+        "▶ Spend 4 tokens: blow up to a d20. The ",
+        "  chance to pass is then 55%:",
         "  nsbu spend-tokens 4",
     ]
 

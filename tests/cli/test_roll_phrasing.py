@@ -121,7 +121,8 @@ def test_the_end_of_one_scene_names_who_is_still_in_theirs(nsbu):
 
 def test_a_chance_says_how_many_more_tokens_it_counts_on(nsbu):
     nsbu.seat("Ann", rules="classic", tokens=9)
-    assert "to a d6, then 100% to pass, spending up to 2 more" in nsbu.text("roll wits 7 --faces 3")
+    shown = " ".join(nsbu.text("roll wits 7 --faces 3").split())
+    assert "to a d6. Paying up to 2 more then makes the chance to pass 100%" in shown
 
 
 @pytest.mark.parametrize("typed", [r"/a\ b/Vic\'s\ \(1\).json", r"'/a b/Vic'\''s (1).json'"])
@@ -142,7 +143,7 @@ def test_every_suggested_command_runs_as_printed(monkeypatch, text, at_prompt):
         return table.text(["play", "--dir", folder], typed=line) if at_prompt else table.text(line)
 
     def follow(shown):
-        line = re.search(r"(?:too|Try):\s+(.*)", shown)[1]
+        line = re.search(r"(?:remove it|Try):\s+(.*)", shown)[1]
         if sys.platform == "win32" and not at_prompt:
             command = subprocess.list2cmdline(PROGRAM) + line.removeprefix("nsbu")
             return subprocess.run(

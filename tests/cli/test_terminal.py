@@ -45,12 +45,12 @@ def test_a_scene_in_play(nsbu):
     nsbu.seat("Jen", dice={"dex": 12}, tokens=4)
     play = Terminal("play")
     play.answers(PROMPT, "stealth 20 --faces 10").sees(
-        "FAIL", "4 tokens: blow up to a d20, then 65% to pass"
+        "FAIL", "4 tokens: blow up to a d20. The chance to pass is then 65%"
     )
     play.answers(PROMPT, "1").answers("Number on the d20", "8").sees("BLOWS UP!", "PASS")
     has(nsbu.json("show"), tokens=0)
     play.answers(PROMPT, "stelth").sees("1  stealth", PROMPT).child.sendintr()
-    play.answers(PROMPT, "undo").sees("Undid spend-tokens", "dex d20 → d12")
+    play.answers(PROMPT, "undo").sees("Undid the change to a roll", "dex d20 → d12")
     play.answers(PROMPT, "quit")
     assert play.status() == 0
     has(nsbu.json("show"), tokens=5)
@@ -236,9 +236,7 @@ def test_nsbu_alone_asks_the_game_and_says_how_to_start(nsbu, answer):
     play.sees("three lines", "hero Jen", "jen stunts 6", "serve lan").answers(PROMPT, "hero Jen")
     play.sees("classic · 0 turbo tokens").answers(PROMPT, "quit")
     assert play.status() == 0
-    play = (
-        Terminal("").sees("has 1 character, in", "Type a name and a check").answers(PROMPT, "quit")
-    )
+    play = Terminal("").sees("has 1 hero, in", "Type a name and a check").answers(PROMPT, "quit")
     assert play.status() == 0
 
 

@@ -225,7 +225,8 @@ def test_the_last_hit_die_can_be_spent_but_not_at_full_hit_points(table):
     table.do("edit brann --hit-die d8; track hit-dice 1/1 -c brann")
     assert "no hit points to regain" in table.refused("rest brann --short --hit-dice 1")
     table.do("track hp 4 -c brann")
-    assert "heals 3 (1d8: 3; +0 each)" in table.text("rest brann --short --hit-dice 1 --faces 3")
+    shown = table.text("rest brann --short --hit-dice 1 --faces 3")
+    assert "Brann's hit dice roll is 3 (1d8: 3; Constitution +0 per die)." in shown
 
 
 def test_a_long_rest_ends_the_last_level_of_exhaustion(table):

@@ -113,7 +113,7 @@ def test_only_the_last_attack_stays_open(table):
 
 def test_a_multiattack_stops_once_its_target_is_down(table):
     table.do("villain owlbear; track hp 1 -c wyn")
-    assert "Owlbear still has Claws" in table.text("roll vs wyn --faces 15 -c owlbear")
+    assert "attack someone else with Claws" in table.text("roll vs wyn --faces 15 -c owlbear")
     assert table.json("show wyn")["death_saves"]["failures"] == 0
 
 

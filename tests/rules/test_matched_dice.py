@@ -54,7 +54,7 @@ def test_a_blow_up_is_not_kept_even_when_it_is_bought_late(table):
 
 def test_copies_keep_the_key_and_the_sheet_says_so(table):
     table.do("villain Grik --like goblin --hp 20; villain Snag --like goblin --die dex=d8")
-    assert "Matches the heroes' dice" in table.text("show -c grik")
+    assert "it rolls the median of the heroes'" in table.text("show -c grik")
     assert not table.json("show -c snag")["matches_heroes"]
 
 

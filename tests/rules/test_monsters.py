@@ -28,7 +28,7 @@ def test_a_spent_breath_is_refused_and_the_offered_line_overrides_that(nsbu, sea
     seat("silver dragon wyrmling")
     nsbu.do("roll cold-breath --vs brann -c boss")
     for breath in ("cold-breath", "paralyzing-breath"):
-        assert "recharges, on 5 or more" in nsbu.refused(f"roll {breath} --vs brann -c boss")
+        assert "Rolling 5 or more on a d6" in nsbu.refused(f"roll {breath} --vs brann -c boss")
     before = sheet(nsbu, "Brann").hp.value
     assert "anyway" in prompt(nsbu, "boss cold breath vs brann", "1")
     assert sheet(nsbu, "Brann").hp.value < before

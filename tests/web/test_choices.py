@@ -167,7 +167,8 @@ def test_the_attacks_of_a_hero_who_cannot_attack_are_off(brann, served):
 def test_a_friends_choice_is_also_worded_for_the_payer(jo, served, roll):
     jo.do(f"edit jo --die tough=d20; roll tough {roll} -c jo")
     choices = hero(served)["roll"]["choices"]
-    expected = [c["words"].replace("Liv pays", "You pay") for c in choices if "from" in c["body"]]
+    paid = [c["words"] for c in choices if "from" in c["body"]]
+    expected = [words.replace("Liv pays", "Pay").replace(" for Jo", "") for words in paid]
     assert expected
     assert [c["payer_words"] for c in choices if "payer_words" in c] == expected
 

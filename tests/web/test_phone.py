@@ -97,7 +97,7 @@ def test_a_friends_plea_moves_nothing_and_costs_nothing_to_open(nsbu, visit):
     assert [middle_of(button(liv, name)) for name in ("Adv", "Stunts, d4")] == places
     liv.touchscreen.tap(*middle_of(button(liv, "Help Jack")))
     expect(liv.locator("#choices")).to_contain_text("no longer spend tokens on your own Wits roll")
-    double_tap(liv, button(liv, "You pay 4"), "roll.firstChild")
+    double_tap(liv, button(liv, "Pay 4 tokens"), "roll.firstChild")
     expect(liv.locator("#tray")).to_contain_text("Jack's Stunts")
     expect(liv.locator(".verdict strong")).to_have_text("pass")
     has(nsbu.json("show liv"), tokens=5)

@@ -72,9 +72,7 @@ def test_every_check_and_ability_is_explained(jack, served):
 def test_help_says_that_it_buys_only_a_blow_up(jack, served):
     jack.text("roll wits 6 --faces 3 -c jack")
     [choice] = hero(served, "Jack")["roll"]["choices"]
-    assert choice["payer_words"].startswith(
-        "You pay 2 tokens: blow up to a d6, then 100% to pass, "
-    )
+    assert choice["payer_words"].startswith("Pay 2 tokens to blow up to a d6. Paying up to ")
 
 
 def test_a_roll_says_what_it_waits_for(jack, served):

@@ -110,7 +110,8 @@ def heal(ctx: Context, *, character: CharacterParam = None, who: GroupParam = No
     if temporary := [wound.text for wound in wounds if not wound.permanent]:
         text = shell_safe_name(temporary[-1], identity_spellings(wound.text for wound in wounds))
         removal = request("consequence", healed.character.short_name, remove=True, text=text)
-        return healed._replace(advice=(Notice("If the wound is gone too", removal),))
+        lead = f'{healed.sheet.name} still has the wound "{temporary[-1]}". To remove it'
+        return healed._replace(advice=(Notice(lead, removal),))
     return healed
 
 

@@ -28,9 +28,10 @@ def spend_use(ctx: Context, file: CharacterFile, typed: str, again: Request | No
         attacks = {**sheet.attacks, counted: attack._replace(used=attack.used + 1)}
         ctx.pending.set_sheet(file, sheet.changed(attacks=attacks))
     elif attack and attack.uses_left == 0 and again:
-        until = f"it recharges, on {attack.recharge} or more" if attack.recharge else "a long rest"
+        roll = f"Rolling {attack.recharge} or more on a d6 at the start of {file.name}'s turn"
+        remedy = roll if attack.recharge else "A long rest"
         label = sheet.ruleset.check_label(name)
-        raise _spent_error(f"{file.name}'s {label} is spent until {until}.", again)
+        raise _spent_error(f"{file.name}'s {label} is spent. {remedy} restores it.", again)
 
 
 def spend_legendary_action(

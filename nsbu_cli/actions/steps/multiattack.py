@@ -38,7 +38,8 @@ def roll_multiattack(
     rolls = roll_attacks_in_order(ctx, file, declared, faces, random_faces, may_stop=True)
     advice = []
     if left := format_list(map(file.sheet.ruleset.check_label, attacks[len(rolls) :])):
-        advice.append(Notice(f"{file.name} still has {left}."))
+        message = f"The target is down, so {file.name} can still attack someone else with {left}."
+        advice.append(Notice(message))
     if also := file.sheet.features and file.sheet.features.multiattack_also:
         advice.append(Notice(f"This part of the multiattack is left to the GM: {also}."))
     return GroupRoll(rolls, tuple(advice))

@@ -7,7 +7,7 @@ from nsbu_cli.cli.command_formatting import CommandFormatter
 from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import escape_unprintable, format_count
+from nsbu_cli.common.text_formatting import escape_unprintable, format_count, format_list
 from nsbu_cli.rules.games.definitions import GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.storage.roster import Roster
@@ -29,7 +29,7 @@ class Welcome:
     def greet(self) -> None:
         roster = self._table.read_unlocked()
         if roster.characters:
-            here = format_count(len(roster.characters), "character")
+            here = _count_characters(roster)
             print(escape_unprintable(f"This table has {here}, in {self._table.folder}."))
             if roster.log_index.offset:
                 self._print_summary(roster)
@@ -63,6 +63,13 @@ class Welcome:
         self._state.answers = {name: f"game {name}" for name in GAMES}
         self._state.suggestions = tuple(self._state.answers.values())
         self._awaits_game = True
+
+
+def _count_characters(roster: Roster) -> str:
+    heroes, playable = len(roster.heroes), len(roster.playable)
+    others = {"villain": playable - heroes, "unreadable sheet": len(roster.characters) - playable}
+    counts = [format_count(count, noun) for noun, count in others.items() if count]
+    return format_list([f"{heroes} {'hero' if heroes == 1 else 'heroes'}", *counts])
 
 
 def starter_examples(game: Ruleset) -> dict[str, str]:

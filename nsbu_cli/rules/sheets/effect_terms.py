@@ -440,7 +440,8 @@ TERM_RULES = {
     ),
     "concentration": _before_roll_rule(
         description="ends if this save fails, or at 0 hp",
-        sentence="it ends at 0 hit points, or if you fail one of the {checks} to keep it",
+        sentence="you make {checks} when you take damage. "
+        "Your concentration ends if you fail one, or drop to 0 hit points",
         may_be_always=False,
         is_concentration=True,
     ),

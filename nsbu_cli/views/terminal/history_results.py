@@ -11,13 +11,21 @@ from nsbu_cli.actions.handlers.turn_order import TurnsEndedResult
 from nsbu_cli.common.name_matching import slug_to_title
 from nsbu_cli.common.text_formatting import escape_unprintable, format_list
 from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
-from nsbu_cli.views.log_phrases import describe_highlights, describe_roll
+from nsbu_cli.views.log_phrases import (
+    BOOKKEEPING_FIELDS,
+    describe_differences,
+    describe_highlights,
+    describe_roll,
+    name_undone_command,
+)
 from nsbu_cli.views.terminal.call_lines import call_view
 from nsbu_cli.views.terminal.next_steps import advice_view
 from nsbu_cli.views.terminal.roll_results import roll_view
 from nsbu_cli.views.terminal.screen import Screen, render_result
 from nsbu_cli.views.terminal.sheet_panel import FINALE_NOTICE, changes_view, open_roll_lines
 from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, View
+
+_MAX_UNDONE_CHANGES = 3
 
 
 @render_result.register
@@ -66,16 +74,28 @@ def undo_redo_view(reversal: UndoRedoResult, screen: Screen) -> View:
 
 
 def _undo_redo_lines(entry: LogEntry, screen: Screen) -> View:
-    verb = "Undid" if entry.command == LoggedCommand.UNDO else "Redid"
+    is_undo = entry.command == LoggedCommand.UNDO
     rolls = [change.roll for change in entry.touches if change.roll]
     labels = dict.fromkeys(roll.label for roll in rolls)
     which = entry.text or (describe_roll(rolls[0]) if len(rolls) == 1 else format_list(labels))
-    command = entry.target_command
-    heading = f"{verb} {command}" if which else f"{verb} the {command} command", HIGHLIGHT
+    which = which or (_describe_undone_changes(entry) if is_undo else "")
+    verb, what = "Undid" if is_undo else "Redid", name_undone_command(entry)
+    heading = f"{verb} the {what}", HIGHLIGHT
     view: View = [Text.assemble(heading, escape_unprintable(f": {which}") if which else ".")]
     for change in {change.who: change for change in entry.touches}.values():
         view += changes_view(change.name, change.differences, screen.width)
     return view
+
+
+def _describe_undone_changes(undo: LogEntry) -> str:
+    """The changes as they were first made, which is the reverse of what the undo does."""
+    lines = []
+    for change in undo.touches:
+        shown = (d for d in change.differences if d.field not in BOOKKEEPING_FIELDS)
+        made = describe_differences(d._replace(before=d.after, after=d.before) for d in shown)
+        lines += [f"{change.name} {', '.join(made)}"] if made else []
+    more = len(lines) - _MAX_UNDONE_CHANGES
+    return "; ".join(lines[:_MAX_UNDONE_CHANGES]) + (f"; and {more} more" if more > 0 else "")
 
 
 @render_result.register

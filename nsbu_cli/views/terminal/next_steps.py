@@ -18,7 +18,9 @@ def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, firs
     """List choices by number from `first` if the screen takes numbers, else with commands."""
     view: View = []
     for number, choice in enumerate(choices, first + screen.choices_shown):
-        words = f"{choice.character.name} · " * (named or choice.is_follow_up) + choice.words
+        # A friend's payment already says whose roll it is for.
+        needs_name = (named or choice.is_follow_up) and not choice.payer_words
+        words = f"{choice.character.name} · " * needs_name + choice.words
         if screen.uses_numbered_choices:
             view.append(Text.assemble((f" {number} ", "bold reverse"), f" {words}"))
         else:
@@ -70,7 +72,8 @@ def injury_next_steps_view(character: Character, screen: Screen) -> View:
         ]
     view: View = []
     if level.doubles_prices and not sheet.villain:
-        view.append(Text("Raising a later roll now costs twice as many tokens."))
+        price = "pays twice as many tokens to add to a roll"
+        view.append(Text(f"Because of the injury, {sheet.name} now {price}."))
     if level.last_stand and sheet.ruleset.defense_skill:
         defense = sheet.ruleset.check_label(sheet.ruleset.defense_skill)
         view.append(Text(f"The next failed {defense} check is fatal.", BAD))

@@ -111,7 +111,7 @@ def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
     view += [*turns_view(turns, screen.width), *map(call_line, turns.calls)]
     view += choices_view(follow_up_choices(turns.follow_ups), screen, named=True)
     if turns.is_unrolled and screen.at_prompt:
-        lead = "This game has no initiative. To roll for the order"
+        lead = "Nobody rolled for this order, as this game has no initiative. To roll Wits for it"
         view += screen.suggest_command(lead, request("start_turns", check="wits"))
     return view
 

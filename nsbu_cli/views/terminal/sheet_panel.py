@@ -96,7 +96,7 @@ def dice_cells(sheet: Sheet, except_size: int) -> list[Text]:
     omitted = (except_size, LARGEST_DIE) if sheet.matches_heroes else (except_size,)
     dice = ((name, size) for name, size in sheet.all_dice.items() if size not in omitted)
     cells = [Text.assemble(f"{name} ", styled_die(size)) for name, size in dice]
-    return [*cells, Text("matches the heroes' dice")] if sheet.matches_heroes else cells
+    return [*cells, Text("rolls the heroes' median dice")] if sheet.matches_heroes else cells
 
 
 def status_line(sheet: Sheet, width: int) -> str:
@@ -168,7 +168,7 @@ def _dice_rows(sheet: Sheet, width: int) -> Iterator[Text]:
         yield row
         yield from wrap_cells(notable[name], width)
     if sheet.matches_heroes:
-        yield Text("Matches the heroes' dice in initiative and contests.", DIM)
+        yield Text("For initiative and contests, it rolls the median of the heroes' dice.", DIM)
 
 
 def _wound_lines(sheet: Sheet, indent: str = "") -> Iterator[Text]:

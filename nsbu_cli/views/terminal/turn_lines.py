@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from rich.text import Text
 
 from nsbu_cli.actions.framework.results import TurnOrder, TurnStart
+from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, wrap_cells
 
@@ -19,7 +20,7 @@ def turns_view(turns: TurnOrder, width: int) -> list[Text]:
     for name, total, can_act in turns.order:
         cell = Text.assemble((f"▶ {name}", "bold reverse") if name == turns.current else name)
         cell.append("" if total is None else f" ({total})", DIM)
-        cells.append(cell if can_act else Text(f"{name} (out)", DIM))
+        cells.append(cell if can_act else Text(f"{name} (skipped)", DIM))
     view = [Text(describe_current_turn(turns), HIGHLIGHT), *wrap_cells(cells, width, gap=" → ")]
     return view + _turn_start_view(turns.start) if turns.start else view
 
@@ -29,7 +30,7 @@ def _turn_start_view(start: TurnStart) -> list[Text]:
     if start.regenerated:
         events.append(f"{sheet.name} regenerates {start.regenerated}, to hp {sheet.hp}.")
     elif start.regenerated == 0:
-        events.append(f"{sheet.name} does not regenerate this turn.")
+        events.append(f"{sheet.name} does not regenerate this turn, because {_why_stopped(sheet)}.")
     for action, face, recharged in start.recharges:
         outcome = "recharges" if recharged else "does not recharge"
         events.append(f"{sheet.ruleset.check_label(action)} {outcome} (d6: {face}).")
@@ -39,6 +40,13 @@ def _turn_start_view(start: TurnStart) -> list[Text]:
         if facts[key]
     )
     return [line for line in (Text(" ".join(events)), Text(" · ".join(lists), DIM)) if line]
+
+
+def _why_stopped(sheet: Sheet) -> str:
+    regeneration = sheet.features and sheet.features.regeneration
+    if sheet.is_at_zero_hp or not regeneration:
+        return "it is at 0 hit points"
+    return f"it took {format_list(regeneration.stopped_by, 'or')} damage"
 
 
 def describe_current_turn(turns: TurnOrder) -> str:
