@@ -40,7 +40,8 @@ def session_awards(recap: SessionRecap) -> list[Award]:
             description = f"{gap} short on {saved.label}, and passed"
             entries["Best comeback"].append((gap, name, description))
         if best.failures:
-            description = f"{best.failures} of {format_count(best.rolls, 'roll')}"
+            failures = format_count(best.failures, "failure")
+            description = f"{failures} in {format_count(best.rolls, 'roll')}"
             entries["Most failures"].append((best.failures, name, description))
     return [Award(title, *max(found, key=lambda e: e[0])[1:]) for title, found in entries.items()]
 

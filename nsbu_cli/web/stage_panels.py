@@ -11,6 +11,7 @@ from nsbu_cli.actions.players.stage_state import StageRolls, StageState, card_or
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.sheets.public_events import PublicEvent
+from nsbu_cli.rules.sheets.roll_record import ChainDie
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
 from nsbu_cli.views.phrase_parts import roll_parts
 from nsbu_cli.views.phrases import (
@@ -43,12 +44,20 @@ _ANSWER_STATE_LABELS = {"waiting": "…", "skipped": "skipped"}
 def roll_payload(record: PublicRoll) -> JsonObject:
     parts = roll_parts(record)
     return public_roll_as_json(record) | {
+        "captions": [*map(die_caption, record.chain)],
         "verdict": parts.verdict,
         "level": parts.opposition,
         "tone": tone_for_heroes(record.passed, villain=record.villain),
         "details": [*roll_details(record)],
         "moments": [moment._asdict() for moment in roll_callouts(record)],
     }
+
+
+def die_caption(die: ChainDie) -> str:
+    """The die's size, and why its value differs from its face."""
+    raises = {"mastery": die.value - die.face - die.boost, "tokens": die.boost}
+    added = [f"{amount} from {source}" for source, amount in raises.items() if amount]
+    return " + ".join([f"{die.die} · {die.face}", *added]) if added else die.die
 
 
 def recap_payload(session: SessionRecap) -> JsonObject:
@@ -86,16 +95,19 @@ def transition_panel(stage: StageState) -> JsonObject | None:
 def called_roll_panel(call: PublicCall, stage_rolls: StageRolls | None) -> JsonObject:
     """The panel for a call, with a card for each character called."""
     stage_rolls = stage_rolls if stage_rolls and stage_rolls.latest.call == call.id else None
-    rolls = {roll.character: roll for roll in stage_rolls.rolls} if stage_rolls else {}
+    rolls = {}
+    if stage_rolls:
+        rolls = {stage_rolls.current_names[roll.character]: roll for roll in stage_rolls.rolls}
     rows = {row.character: row for row in call.rows}
     names = [*rolls, *rows] if call.kind != "check" else sorted(rows, key=card_order)
     cards = [
-        _roll_card(rolls[name]) if name in rolls else _answer_card(rows[name])
+        _roll_card(rolls[name]) | {"name": name} if name in rolls else _answer_card(rows[name])
         for name in dict.fromkeys(names)
     ]
     result, facts = None, ""
     if call.kind == "contest" and call.waiting and stage_rolls:
-        facts = f"{stage_rolls.latest.character}'s {stage_rolls.latest.total} to beat"
+        latest = stage_rolls.latest
+        facts = f"{stage_rolls.current_names[latest.character]} rolled {latest.total}"
     if call.passed is not None and call.kind == "check":
         tone = tone_for_heroes(call.passed, villain=False)
         result = Announcement(f"the group {'passes' if call.passed else 'fails'}", tone)._asdict()
@@ -174,7 +186,7 @@ def _group_panel(stage_rolls: StageRolls) -> JsonObject:
     label = _common_value(roll.label for roll in rolls)
     dc = _common_value(roll.dc for roll in rolls)
     judged = [roll for roll in rolls if roll.passed is not None]
-    verb = "hit" if rolls[0].is_attack else "save" if rolls[0].check.endswith("-save") else "pass"
+    verb = "hit" if rolls[0].is_attack else "passed"
     facts = [
         "for the turn order" if stage_rolls.is_for_turns else "",
         "" if dc is None else roll_parts(rolls[0]).to_beat,

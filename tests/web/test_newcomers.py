@@ -69,7 +69,7 @@ def test_enter_in_the_name_box_goes_to_the_grouped_abilities(nsbu, served, visit
     assert (groups.count() > 3, groups.get_by_role("checkbox").count()) == (True, 35)
     assert all(words.endswith(".") for words in groups.locator("small").all_inner_texts())
     phone.get_by_role("checkbox", name="Burglar").check()
-    button(phone, "Join with 1 of 3").click()
+    button(phone, "Join, and pick abilities later").click()
     expect(phone.locator(".who")).to_have_text("Jo")
     assert [effect["name"] for effect in nsbu.json("show jo")["effects"]] == ["Burglar"]
 

@@ -220,7 +220,7 @@ def test_a_group_is_in_name_order_and_a_card_changes_in_place(nsbu, visit):
     stage = visit()
     nsbu.text("roll wits 12 up the wall --take-half --who ann,bob,cy")
     expect(stage.locator(".heading")).to_have_text("3 heroes roll Wits")
-    expect(stage.locator("#show")).to_contain_text("DC 12 · 2 of 3 passup the wall")
+    expect(stage.locator("#show")).to_contain_text("DC 12 · 2 of 3 passedup the wall")
     for line, result in (("spend-tokens 2 -c ann", "12 pass"), ("undo", "10 fail")):
         nsbu.text(line)
         expect(stage.locator(".result")).to_have_text([result, "50 pass", "30 pass"])

@@ -16,8 +16,10 @@ from nsbu_cli.actions.framework.context import PlayerPolicy
 from nsbu_cli.actions.players.stage_changes import changes_after
 from nsbu_cli.actions.players.table_snapshot import TableWatcher
 from nsbu_cli.dice.face_sources import RandomFaces
+from nsbu_cli.rules.sheets.roll_record import ChainDie
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.web.responses import change_payload, table_payload
+from nsbu_cli.web.stage_panels import die_caption
 from tests.support.driver import Nsbu, has
 
 
@@ -127,6 +129,38 @@ def test_a_calls_cards_keep_one_order(heist):
         assert [card["name"] for card in showing_after(heist, line)["cards"]] == ["Jen", "Vic"]
 
 
+@pytest.mark.parametrize(
+    ("lines", "name"),
+    [
+        (["rename vic to Victor"], "Victor"),
+        (["rename vic to Victor", "jen answer faces 1"], "Victor"),
+        (["rename vic to Victor", "rename victor to Vito"], "Vito"),
+        (["rename vic to Victor", "undo"], "Vic"),
+    ],
+)
+def test_a_renamed_heros_card_keeps_its_die(heist, lines, name):
+    card = showing_after(heist, "ask all sneak 6", "vic answer faces 3", *lines)["cards"][-1]
+    assert (card["name"], [die["value"] for die in card["chain"]]) == (name, [3])
+
+
+def test_a_renamed_hero_has_one_card_in_a_contest(heist):
+    showing = showing_after(
+        heist, "ask vic brawl vs jen", "vic answer faces 3", "rename vic to Victor"
+    )
+    assert [card["name"] for card in showing["cards"]] == ["Victor", "Jen"]
+    assert showing["facts"] == "Victor rolled 3"
+
+
+def test_a_dies_caption_tells_mastery_from_tokens():
+    caption = die_caption(ChainDie("d20", 5, 2, 8, False))
+    assert caption == "d20 · 5 + 1 from mastery + 2 from tokens"
+
+
+def test_the_award_for_failures_counts_them(heist):
+    award = showing_after(heist, "jen wits 9 faces 1", "end session all")["awards"][-1]
+    has(award, title="Most failures", deed="1 failure in 1 roll")
+
+
 @pytest.mark.parametrize(("hp", "state"), [("6/20", ""), ("5/20", "low"), ("0/20", "down")])
 def test_a_hero_is_low_at_a_quarter_of_their_hit_points(nsbu, hp, state):
     assert stage_after(nsbu, "new fighter Brann", f"brann hp {hp}")["heroes"][0]["state"] == state
@@ -135,7 +169,7 @@ def test_a_hero_is_low_at_a_quarter_of_their_hit_points(nsbu, hp, state):
 def test_the_number_to_beat_stays(heist):
     showing = showing_after(heist, "ask krull brawl vs jen")
     [total] = [roll["total"] for each in heist.json("log")["entries"] for roll in each["rolls"]]
-    assert showing["facts"] == f"Krull's {total} to beat"
+    assert showing["facts"] == f"Krull rolled {total}"
     assert [(c["name"], c["total"]) for c in showing["cards"]] == [("Krull", total), ("Jen", None)]
 
 
@@ -192,7 +226,7 @@ def test_a_title_and_a_waiting_call_stay(heist):
 
 def test_a_spell_shows_who_saved_and_who_fell(fight):
     showing = showing_after(fight, "wyn burning hands vs villains damage 8 faces 2,3,19")
-    has(showing, note=None, facts="Dexterity Save · DC 12 · 1 of 3 save")
+    has(showing, note=None, facts="Dexterity Save · DC 12 · 1 of 3 passed")
     assert showing["heading"] == ["Wyn's Burning Hands", ""]
     cards = [(card["name"], card["verdict"], card["asides"]) for card in showing["cards"]]
     assert cards[1:] == [("Goblin 2", "fails", "8 damage"), ("Ogre", "saves", "4 damage (half)")]

@@ -59,6 +59,7 @@ def test_a_healer_sees_health_is_told_the_amount_and_can_look_again(fight, visit
 def test_rays_are_split_among_targets(fight, visit):
     phone = visit("Wyn", size=SMALL_PHONE)
     tray = choose_spell(phone, "Scorching Ray")
+    expect(tray).to_contain_text("Tap a target once for each shot.")
     for name in ("Ogre 1", "Ogre 2", "Ogre 2", "Ogre 2"):  # The fourth is one too many.
         tray.locator(".target", has_text=name).click()
     button(tray, "One fewer at Ogre 2").click()
@@ -111,3 +112,56 @@ def test_a_phone_that_slept_lists_everything_that_it_missed(vic, visit):
     vic.play("vic takes 1")
     expect(phone.locator("#notice")).to_contain_text("1 damage")
     expect(phone.locator("#tray")).to_be_hidden()
+
+
+def test_a_notice_goes_when_its_own_event_is_undone(fight, visit):
+    phone = visit("Wyn")
+    expect(phone.locator(".who")).to_have_text("Wyn")
+    phone.clock.install()
+    phone.clock.pause_at("2100-01-01")  # So that no notice times out.
+    notice = phone.locator("#notice")
+    fight.play("wyn is poisoned", "sera is prone")
+    expect(phone.locator("#feed")).to_contain_text("Prone")
+    fight.play("undo")
+    expect(phone.locator("#feed li").first).not_to_contain_text("is now Prone")
+    expect(notice).to_contain_text("You are now Poisoned")
+    fight.play("undo")
+    expect(notice).to_be_empty()
+    fight.play("remove wyn")
+    expect(notice).to_have_text("Wyn has left the table.")
+    fight.play("undo")
+    expect(notice).to_be_empty()
+
+
+def test_a_roll_that_has_closed_leaves_the_bar(vic, visit):
+    phone = visit("Vic")
+    expect(phone.locator(".who")).to_have_text("Vic")
+    vic.text("roll dex 2 --faces 3")
+    button(phone, "Close").click()
+    expect(phone.locator("#bar button")).to_have_text(["Dexterity 3 pass ▲"])
+    vic.text("end-session")
+    expect(phone.locator("#bar button")).to_have_count(0)
+
+
+def test_two_results_in_the_bar_are_not_cut_off(fight, visit):
+    phone = visit("Sera", size=SMALL_PHONE)
+    expect(phone.locator(".who")).to_have_text("Sera")
+    fight.play("sera casts guiding bolt at ogre 1 faces 2")
+    button(phone, "Close").click()
+    phone.evaluate(SET_HIDDEN, True)
+    fight.play("give sera 3 tokens")
+    phone.evaluate(SET_HIDDEN, False)
+    expect(phone.locator("#tray-title")).to_have_text("While you were away")
+    button(phone, "Close").press("Enter")
+    buttons = phone.locator("#bar button")
+    expect(buttons).to_contain_text(["Guiding Bolt", "While you were away"])
+    overflows = "(nodes) => nodes.map((node) => node.scrollWidth > node.clientWidth)"
+    assert buttons.evaluate_all(overflows) == [False, False]
+
+
+def test_a_raised_die_says_what_raised_it(nsbu, visit):
+    nsbu.seat("Jo", rules="classic", tokens=9)
+    phone = visit("Jo", size=SMALL_PHONE)
+    expect(phone.locator(".who")).to_have_text("Jo")
+    nsbu.do("roll wits 9 --faces 3; spend-tokens 1 --faces 2")
+    expect(phone.locator("figcaption")).to_have_text(["d4 · 3 + 1 from tokens", "d6"])

@@ -23,6 +23,7 @@ class StageRolls(NamedTuple):
     rolls: tuple[PublicRoll, ...]
     entries: tuple[PublicLogEntry, ...]  # Those that made and changed them, oldest first.
     dice_already_shown: Mapping[str, int] = FrozenDict()  # For each roller in the last of those.
+    current_names: Mapping[str, str] = FrozenDict()  # By the name on the roll.
 
     @property
     def latest(self) -> PublicRoll:
@@ -64,6 +65,8 @@ def begins_session(entry: PublicLogEntry) -> bool:
 def build_stage_state(history: EventsNewestFirst) -> StageState:
     stage, has_begun, closing = StageState(), False, ""
     updates_in_play = 0  # How many came after the earliest sign that play had begun.
+    names: dict[str, str] = {}
+    history = _collect_hero_names(history, names)
     for offset, event in history:
         if event.entry.target or not (public := next(public_log_events([event]), None)):
             continue
@@ -78,7 +81,7 @@ def build_stage_state(history: EventsNewestFirst) -> StageState:
         if entry.rolls_made or is_stage_update(entry):
             stage = stage._replace(offset=max(stage.offset, offset))
         if entry.rolls_made:
-            return stage._replace(latest_rolls=_build_stage_rolls(event.entry, history))
+            return stage._replace(latest_rolls=_build_stage_rolls(event.entry, history, names))
         if is_stage_update(entry):
             stage = stage._replace(later_updates=(*stage.later_updates, entry))
         stage = stage._replace(
@@ -96,7 +99,18 @@ def build_stage_state(history: EventsNewestFirst) -> StageState:
     return stage
 
 
-def _build_stage_rolls(last: LogEntry, history: EventsNewestFirst) -> StageRolls:
+def _collect_hero_names(history: EventsNewestFirst, names: dict[str, str]) -> EventsNewestFirst:
+    """Pass the events on, while adding each hero's latest name to `names`, by id."""
+    for offset, event in history:
+        if event.is_in_effect and not event.entry.is_secret:
+            for change in (change for change in event.entry.touches if not change.villain):
+                names.setdefault(change.who, change.name)
+        yield offset, event
+
+
+def _build_stage_rolls(
+    last: LogEntry, history: EventsNewestFirst, names: Mapping[str, str]
+) -> StageRolls:
     entries = _entries_since_roll_opened(last, history)
     opening, call = entries[0], last.rolls_made[-1].call
     rolls: dict[tuple[str, int], RollRecord] = {}
@@ -120,6 +134,7 @@ def _build_stage_rolls(last: LogEntry, history: EventsNewestFirst) -> StageRolls
         if (rolls != before or entry in (opening, last)) and (public := public_entry(entry)):
             public_entries.append(public)
     ordered = [*rolls.values()]
+    current = {roll.character: names.get(who, roll.character) for (who, _), roll in rolls.items()}
     if opening.command == LoggedCommand.TURNS:
         ordered.sort(key=_turn_order_rank)
     elif not last.rolls_made[-1].against:
@@ -129,7 +144,7 @@ def _build_stage_rolls(last: LogEntry, history: EventsNewestFirst) -> StageRolls
         for change in last.touches
         if (roll := change.roll)
     }
-    return StageRolls(tuple(map(public_roll, ordered)), tuple(public_entries), dice_before)
+    return StageRolls(tuple(map(public_roll, ordered)), tuple(public_entries), dice_before, current)
 
 
 def card_order(name: str) -> str:

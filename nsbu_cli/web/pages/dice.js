@@ -1,6 +1,6 @@
 // Draws dice and animates a roll. The server supplies every face.
 
-import { byId, setChildren, element, sleep, formatSigned } from "./dom.js";
+import { byId, setChildren, element, sleep } from "./dom.js";
 
 // Each die's outline, edges, and the y of its number.
 const SHAPES = {
@@ -38,7 +38,7 @@ export function countDiceAlreadyShown(roll, before, opens) {
 // Draws the roll into `place`, and returns a function that animates all but the first `seen` dice.
 // `pace` is called before each die, and returns a time factor: 1 is normal, and 0 skips the animation.
 export function drawRoll(place, roll, perRow = 8) {
-  const dice = roll.chain.map(dieFigure);
+  const dice = roll.chain.map((step, index) => dieFigure(step, roll.captions[index]));
   const outcome = outcomeElement(roll);
   const chain = element("div", { class: "chain" }, dice);
   const setColumns = (count) => chain.style.setProperty("--dice", Math.max(1, Math.min(count, perRow)));
@@ -77,11 +77,9 @@ export async function showRoll(place, roll, seen) {
   if (chain.isConnected) byId("spoken").textContent = describeRollAloud(roll);
 }
 
-function dieFigure(step) {
-  const raised = step.value === step.face ? "" : ` · ${step.face}${formatSigned(step.value - step.face)}`;
-  const caption = element("figcaption", {}, step.die + raised);
+function dieFigure(step, caption) {
   const label = `${step.die} shows ${step.value}`;
-  return element("figure", { class: "die", role: "img", "aria-label": label }, dieShape(step.die, step.value, step.blew_up), caption);
+  return element("figure", { class: "die", role: "img", "aria-label": label }, dieShape(step.die, step.value, step.blew_up), element("figcaption", {}, caption));
 }
 
 function outcomeElement(roll) {

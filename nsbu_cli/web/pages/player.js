@@ -53,11 +53,13 @@ pollUpdates(
     const before = selectedHero();
     state.table = table;
     const hero = selectedHero();
+    const mayBeStale = (hero && !before) || changes.some((item) => item.command === "undo");
+    if (mayBeStale && !table.feed.some((item) => item.id === state.notice?.id && !item.undone)) state.notice = null;
     const { notice, ...tray } = trayStateAfterUpdate(before, hero, changes);
     setState({ ...stateForNewRequest(before, hero, changes), ...tray });
     if (notice) showNotice(notice, ALERT_MS);
-    const alerts = changes.flatMap((item) => item.alerts).filter((alert) => before && alert.name === hero?.name);
-    if (alerts.length) showNotice({ words: alerts.slice(-2).map((alert) => alert.words).join("\n"), isBad: alerts.some((alert) => alert.is_bad) }, ALERT_MS);
+    const alerts = changes.flatMap(({ id, alerts }) => alerts.map((alert) => ({ ...alert, id }))).filter((alert) => before && alert.name === hero?.name);
+    if (alerts.length) showNotice({ id: alerts[alerts.length - 1].id, words: alerts.slice(-2).map((alert) => alert.words).join("\n"), isBad: alerts.some((alert) => alert.is_bad) }, ALERT_MS);
   },
   (errorMessage) => setState({ errorMessage }),
 );

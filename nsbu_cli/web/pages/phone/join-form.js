@@ -46,7 +46,7 @@ function form({ game, picks, abilities, ready, limits, guide, ...own }) {
       box.disabled = count >= picks && !box.checked;
       box.closest(".option").querySelector("select")?.toggleAttribute("hidden", !box.checked);
     }
-    node.querySelector(".plea").textContent = picks ? `Join with ${count} of ${picks}` : "Join";
+    node.querySelector(".plea").textContent = count < picks ? "Join, and pick abilities later" : "Join";
     numbers.hidden = numbers.disabled = !own.scores.length || Boolean(node.elements.like?.value);
   };
   const step = (words) => element("h2", { class: "step", tabindex: -1 }, words);
@@ -61,7 +61,7 @@ function form({ game, picks, abilities, ready, limits, guide, ...own }) {
     element("details", { class: "guide" }, element("summary", {}, "How to play"), element("ul", {}, guide.map((line) => element("li", {}, line)))),
     field("Name", { name: "name", maxlength: limits.name, required: "", autocomplete: "off" }),
     field("Catchphrase, if you like", { name: "catchphrase", maxlength: limits.name, autocomplete: "off" }),
-    picks > 0 && [step(`Pick ${picks} abilities`), element("small", {}, "They are free, and you can pick the rest later."), groupAbilities(abilities, ability)],
+    picks > 0 && [step(`Pick ${picks} abilities`), element("small", {}, "They are free."), groupAbilities(abilities, ability)],
     ready.length > 0 && [step("What kind of hero?"), [...ready, { name: "My own numbers", words: "From a character sheet", value: "" }].map(kind)],
     numbers,
     element(

@@ -13,7 +13,7 @@ export const state = {
   isAnimating: false, // While dice are rolling, nothing that reveals the result is redrawn.
   pending: null, // The key of the button whose request is in flight.
   waiting: 0, // The number of requests in flight.
-  notice: null, // A refusal, or news about the hero.
+  notice: null, // A refusal, or news about the hero with its feed item's `id`.
   usesRealDice: loadSetting("own dice") === "yes",
   seenTips: (loadSetting("learnt") ?? "").split(" "), // The keys of the tips that this player has already seen.
   errorMessage: "Connecting…",

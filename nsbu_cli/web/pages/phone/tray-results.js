@@ -51,8 +51,8 @@ function rollChoices({ choices = [], outcome_words: outcome, harm_words: harm, w
 }
 
 // A view's `again` is the tray state that reopens it.
-export function roll(hero, { seen, title, lines, closed }) {
-  const shown = ownRoll(hero) ?? closed;
+export function roll(hero, { seen, title, lines }) {
+  const shown = ownRoll(hero);
   if (!shown) return lines?.length > 0 && result(hero, { title, lines });
   const isOffered = (power) => shown.choices?.some((choice) => choice.route === "invoke" && choice.body.name === power.short_name);
   const due = hero.powers.filter((power) => power.is_its_moment && power.use === "after" && !isOffered(power));
@@ -63,7 +63,7 @@ export function roll(hero, { seen, title, lines, closed }) {
     show: (place) => showRoll(place, shown, seen),
     facts: [shown.id, shown.choices, shown.harm_words, shown.wait_words, due, lines],
     choices: () => [rollChoices(shown), due.map(use), lineList(lines), lessonFor(shown)],
-    again: { kind: "roll", title, lines, closed: { ...shown, choices: [], wait_words: null } },
+    again: { kind: "roll", title, lines },
   };
 }
 

@@ -47,7 +47,7 @@ export function targetList(_, tray) {
   const words = picked.length ? `Confirm ${most ? `${picked.length} of ${most}` : formatCount(picked.length, "target")}` : `Choose ${most ? `up to ${most}` : "the targets"}`;
   const choices = () => [
     extra?.(),
-    repeats && element("small", {}, "Tap a target again to aim more than one at it."),
+    repeats && element("small", {}, "Tap a target once for each shot."),
     names.length ? names.map(row) : element("p", {}, foes ? state.table.no_foe_words : "There is nobody to choose."),
     most !== 1 && names.length > 0 && guardedButton(`targets ${title}`, { class: "way-out confirm", isOff: !picked.length, click: submit(picked) }, words),
   ];

@@ -44,7 +44,7 @@ function drawBar(hero, hasResult) {
   byId("bar").hidden = !hero;
   if (!hero) return;
   const [own, last] = [ownRoll(hero), lastResult(hero)];
-  const other = last && !(own && last.tray.kind === "roll") && last.title;
+  const other = last?.tray.kind !== "roll" && last?.title;
   const ownWords = own && (hero.roll || !other) && `${own.label} ${own.total ?? ""} ${own.verdict}`;
   const friends = helpRequestsFor(hero).map((request) => request.roll.character);
   const endTurn = hasResult && hero.end_turn; // The tray may cover the turn's card.
