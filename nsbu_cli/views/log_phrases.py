@@ -114,13 +114,15 @@ def local_date_and_time(entry: LogEntry) -> tuple[str, str]:
 def describe_differences(found: Iterable[Difference]) -> list[str]:
     """A phrase for each change. A new effect and its duration share one phrase."""
     phrases: list[str] = []
-    gained = None
+    gained, lost = None, set()
     for item in found:
         if item.field == "lasts" and item.after and item.key == gained:
             phrases[-1] += f" (lasts {item.after})"
-        else:
+        elif item.field not in ("lasts", "used") or item.key not in lost:  # An undo lists both.
             phrases.append(describe_difference(item))
         gained = item.key if item.field == "effects" and not item.before else None
+        if item.field == "effects" and not item.after:
+            lost.add(item.key)
     return phrases
 
 

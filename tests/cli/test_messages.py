@@ -139,3 +139,8 @@ def test_an_ability_says_what_restores_its_uses():
     assert describe_effect(effect).endswith(" 1 use left. A short rest restores it.")
     spent = effect._replace(uses=3, used=1)
     assert describe_effect(spent).endswith(" 2 of 3 uses left. A short rest restores them.")
+
+
+def test_undoing_a_timed_effect_does_not_mention_its_duration(nsbu):
+    nsbu.do("new-character Pip --rules 5e --hp 20; cast bless --targets pip -c pip")
+    assert "Pip: loses Concentrating, loses Bless\n" in nsbu.text("undo")

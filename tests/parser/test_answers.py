@@ -76,3 +76,9 @@ def test_a_class_with_no_ready_made_hero_lists_those_that_exist(new_table):
 def test_an_answer_keeps_the_line_secret(at_prompt):
     line = "kael casts sacred flame on ogre gm only"
     assert "Save · secret" in at_prompt("5e", "hero Kael hp 9", line, "wis")
+
+
+def test_the_attack_is_set_apart_from_an_option_that_follows(at_prompt):
+    line = "pip attacks ogre with advantage"
+    assert "1  pip attacks ogre with rapier, with advantage\n" in at_prompt("5e", line)
+    assert "Advantage (declared)" in at_prompt("5e", line, "rapier")

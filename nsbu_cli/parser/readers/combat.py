@@ -104,7 +104,8 @@ def default_attack(choose: Callable[[Sheet], Sequence[str]]) -> Reader:
         sheet = cursor.sheets[0]
         names = [name for name in choose(sheet) if name in (*sheet.die_by_check, MULTIATTACK)]
         if names[1:]:
-            choices = [f"with {shell_safe_name(name, sheet.spellings)}" for name in names]
+            comma = "," * (cursor.stem == "with")  # As in 'with rapier, with advantage'.
+            choices = [f"with {shell_safe_name(name, sheet.spellings)}{comma}" for name in names]
             question = f"What does {sheet.name} attack with?"
             yield SlotMatch(cursor.position, names[0], AMBIGUOUS_COST, question, choices)
         elif names:
