@@ -24,8 +24,8 @@ from nsbu_cli.web.stage import stage_change_payload
 ResultT = TypeVar("ResultT")
 Listener = asyncio.Queue[bytes | None]  # None ends the stream.
 
-_POLL_SECONDS = 0.01
-_POLLS_PER_FILE_SCAN = 50  # Scan for hand-edited sheets less often than the log.
+_POLL_SECONDS = 0.015  # Any faster, and an idle server uses 2% of a core.
+_POLLS_PER_FILE_SCAN = 32  # Scan for hand-edited sheets less often than the log.
 _MAX_BACKLOG = 64
 _MAX_KEPT_TABLES = 16  # A page that is further behind gets the whole table.
 _UNREADABLE_MESSAGE = "The server cannot read the game's files just now. Tell the GM."
