@@ -143,7 +143,6 @@ class Refusal(ValueError):
     warnings: tuple[Notice, ...] = ()
     position: int | None = None  # Of several requests, the one that was refused.
     suggestions: tuple[str, ...] = ()  # At the prompt: valid lines to suggest.
-    answers: Mapping[str, str | Request] = FrozenDict()  # For a question: what each answer runs.
 
     def __init__(
         self,
@@ -153,6 +152,7 @@ class Refusal(ValueError):
         *,
         word: str | None = None,
         field: str | None = None,
+        answers: Mapping[str, str | Request] = FrozenDict(),
     ) -> None:
         super().__init__(str(message))
         self._message = message
@@ -160,6 +160,7 @@ class Refusal(ValueError):
         self.way_out = way_out
         self.word = word
         self.field = field  # The invalid parameter, for a form to highlight.
+        self.answers = answers  # If this is a question: the line or request that each answer runs.
 
     def sentence(self, name_of: ParameterNamer = str) -> str:
         """Return the message as a full sentence. Messages about one value are fragments."""

@@ -30,8 +30,7 @@ class Question(NamedTuple):
 
     def refusal(self) -> Refusal:
         error_type = UsageError if self.code is ErrorCode.MISUSE else Refusal
-        refusal = error_type(self.message, self.code, word=self.word)
-        refusal.answers = self.answers
+        refusal = error_type(self.message, self.code, word=self.word, answers=self.answers)
         if len(self.answers) <= MAX_CHOICES:
             refusal.suggestions = tuple(self.answers.values())
         return refusal

@@ -254,8 +254,7 @@ class PendingChanges:
         kept: dict[str, Consequence] = {}
         changeable: set[str | None] = set()
         for row in self.consequences.values():  # Parents come before their children.
-            character = self.roster.by_id.get(row.who)
-            if character and not character.problem:
+            if character := self.roster.playable_by_id(row.who):
                 roll = self.sheet_of(character).valid_open_roll
                 if (roll and roll.consequence == row.id) or row.parent in changeable:
                     changeable.add(row.id)

@@ -361,6 +361,11 @@ class Roster:
         """The character with exactly this name, and not one that starts with it."""
         return self._by_name.get(slug(name))
 
+    def playable_by_id(self, character_id: str | None) -> CharacterFile | None:
+        """The character with this id, unless they have left or their sheet cannot be read."""
+        character = self.by_id.get(character_id or "")
+        return character if character and not character.problem else None
+
     def find_numbered_group(self, plural: str) -> list[CharacterFile]:
         """The characters that a plural like 'goons' names. Absent ones count only if all are."""
         characters = [

@@ -233,7 +233,6 @@ def _resolve_effect_die(
         largest_first = sorted(dice, key=sheet.size_of, reverse=True)
         answers = {name: again.giving(using=name) for name in largest_first}
         template = MessageTemplate(message, effect=effect.name, dice=format_list(dice, "or"))
-        question = Refusal(template, ErrorCode.NEEDS_SKILL, next(iter(answers.values()), None))
-        question.answers = answers
-        raise question
+        best = next(iter(answers.values()), None)
+        raise Refusal(template, ErrorCode.NEEDS_SKILL, best, answers=answers)
     return die

@@ -134,9 +134,8 @@ def _ability_question(sheet: Sheet, again: Request) -> Refusal:
     best_first = sorted(_USUAL_ABILITIES, key=lambda name: -sheet.all_bonuses[name])
     answers = {name: again.giving(ability=name) for name in best_first}
     message = f"Which ability does {sheet.name} cast spells with? nsbu asks only once."
-    question = Refusal(message, ErrorCode.NEEDS_SKILL, answers[best_first[0]], field="ability")
-    question.answers = answers
-    return question
+    best = answers[best_first[0]]
+    return Refusal(message, ErrorCode.NEEDS_SKILL, best, field="ability", answers=answers)
 
 
 def _find_targets(ctx: Context, typed: OneOrManyNames) -> list[CharacterFile]:

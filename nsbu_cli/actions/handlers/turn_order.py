@@ -188,8 +188,8 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
     give_turn(ctx.pending, order)
     update_dependent_effects(ctx.pending)
     result = _build_turn_order_result(ctx.pending, {})
-    last = before and roster.by_id.get(before.current)
-    if last and not last.problem and any(effect.repeats for effect in last.sheet.effects):
+    last = before and roster.playable_by_id(before.current)
+    if last and any(effect.repeats for effect in last.sheet.effects):
         from nsbu_cli.actions.steps.repeated_saves import repeat_saves  # Only 5e needs it.
 
         rolls, due = repeat_saves(ctx, last, faces)

@@ -92,9 +92,9 @@ def _moments(entry: LogEntry, roster: Callable[[], Roster]) -> Iterator[tuple[st
     if now and (now.has_begun or (entry.command == LoggedCommand.TURNS and not entry.is_call)):
         if is_new_round := not was or was.round != now.round:
             yield "round", str(now.round)
-        current = roster().by_id.get(now.current)
+        current = roster().playable_by_id(now.current)
         is_new_turn = is_new_round or (was and was.current != now.current)
-        if is_new_turn and current and not (current.problem or current.sheet.is_hidden):
+        if is_new_turn and current and not current.sheet.is_hidden:
             yield "turn", current.name
     old, new = (
         public_clocks(c or Clocks()).counters for c in _before_and_after(entry, CLOCKS_FILE)

@@ -1,6 +1,5 @@
 """What the stage shows, computed from the log alone so that every page agrees."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from nsbu_cli.actions.players.player_view import public_entry, public_log_events, public_roll
 from nsbu_cli.actions.players.player_view_types import PublicLogEntry, PublicRoll
 from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.common.name_matching import natural_sort_key
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.turn_order import TurnSlot, TurnSortKey
@@ -147,9 +147,9 @@ def _build_stage_rolls(
     return StageRolls(tuple(map(public_roll, ordered)), tuple(public_entries), dice_before, current)
 
 
-def card_order(name: str) -> str:
+def card_order(name: str) -> tuple[str, ...]:
     """A sort key by name, so that a card keeps its place. Goblin 2 comes before Goblin 10."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(9), name.casefold())
+    return natural_sort_key(name.casefold())
 
 
 def _entries_since_roll_opened(last: LogEntry, history: EventsNewestFirst) -> Sequence[LogEntry]:

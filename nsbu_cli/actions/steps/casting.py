@@ -94,12 +94,18 @@ def roll_saves(
     sources: _Sources,
 ) -> GroupRoll:
     ctx.pending.command = LoggedCommand.ROLL
+    faces, random_faces = sources
     saves = declare_saves(
-        *(ctx, caster, spell.name, terms, Opponents(targets), sources[1]),
+        ctx,
+        caster,
+        spell.name,
+        terms,
+        Opponents(targets),
+        random_faces,
         save=_attack_of(ctx.pending.sheet_of(caster), spell).save,
         needs_concentration=spell.concentration,
     )
-    return roll_group(ctx, saves, *sources)
+    return roll_group(ctx, saves, faces, random_faces)
 
 
 def roll_attacks(

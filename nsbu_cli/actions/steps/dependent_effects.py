@@ -43,8 +43,8 @@ def _link_lapsed_spells_to_rolls(pending: PendingChanges) -> None:
     for name, sheet in pending.sheets.items():
         holder = roster.character_files[name]
         for effect in (each for each in holder.sheet.effects if each not in sheet.effects):
-            caster = roster.by_id.get(effect.sustained_by or "")
-            log = pending.sheet_of(caster).hp_log if caster and not caster.problem else None
+            caster = roster.playable_by_id(effect.sustained_by)
+            log = pending.sheet_of(caster).hp_log if caster else None
             change = EffectChange(holder.character_id, effect.as_json(), False)
             for row in rows.values():
                 if log and log.lapsed and row.hp_event in log.events and change not in row.changes:

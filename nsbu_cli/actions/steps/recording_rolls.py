@@ -134,7 +134,7 @@ def record_rolls(
             record_call_answer(pending, file, outcome.roll, record)
         recorded[file] = outcome, record
     for roll in (outcome.roll for outcome in outcomes.values()):
-        if roll.chain[1:] and (lender := _find_playable(ctx.roster, roll.lender)):
+        if roll.chain[1:] and (lender := ctx.roster.playable_by_id(roll.lender)):
             pending.set_sheet(lender, grow_lent_die(roll, pending.sheet_of(lender)))
     consequence_ids = {}
     for file, (outcome, _) in recorded.items():
@@ -184,13 +184,8 @@ def _attach_consequences(ctx: Context, result: RollResult, row_id: str | None) -
     return result
 
 
-def _find_playable(roster: Roster, character_id: str | None) -> CharacterFile | None:
-    file = roster.by_id.get(character_id or "")
-    return file if file and not file.problem else None
-
-
 def _target_of(roster: Roster, roll: Roll) -> CharacterFile | None:
-    return _find_playable(roster, roll.target.who) if roll.target else None
+    return roster.playable_by_id(roll.target.who) if roll.target else None
 
 
 def build_open_roll_result(
@@ -218,7 +213,7 @@ def open_contest_rival(roster: Roster, file: CharacterFile) -> CharacterFile | N
 
 
 def _rival_of(roster: Roster, roll: Roll) -> CharacterFile | None:
-    return _find_playable(roster, roll.contest.rival) if roll.contest else None
+    return roster.playable_by_id(roll.contest.rival) if roll.contest else None
 
 
 def _build_roll_result(

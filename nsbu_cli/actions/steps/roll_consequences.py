@@ -53,9 +53,9 @@ def apply_consequences(ctx: Context, file: CharacterFile, outcome: Outcome) -> s
         secret=roll.secret,
     )
     _withdraw(pending, rows, row.id)
-    target = ctx.roster.by_id.get(roll.target.who) if roll.target else None
+    target = ctx.roster.playable_by_id(roll.target.who) if roll.target else None
     attack, hit = outcome.sheet.attacks.get(roll.check), None
-    if attack and target and not target.problem:
+    if attack and target:
         hit = _Hit(attack, f"{file.name}'s {outcome.sheet.ruleset.check_label(roll.check)}", target)
     _apply(pending, rows, rows[row.id], hit)
     row = rows[row.id]
@@ -113,7 +113,7 @@ def _withdraw(pending: PendingChanges, rows: _Rows, row_id: str) -> None:
     """Reverse the effect changes of a roll and its saves, and the damage of those saves."""
     for row in reversed([*_family(rows, row_id)]):
         for who, values, is_gained in reversed(row.changes):
-            if file := _readable(pending, who):
+            if file := pending.roster.playable_by_id(who):
                 sheet, effect = pending.sheet_of(file), parse_effect(values)
                 kept = [each for each in sheet.effects if each.key != effect.key]
                 sheet = sheet.changed(effects=kept + [effect] * (not is_gained))
@@ -177,7 +177,7 @@ def _apply_saves(
 
 
 def _set_damage(pending: PendingChanges, row: Consequence, *, is_taken: bool) -> None:
-    file = _readable(pending, row.who)
+    file = pending.roster.playable_by_id(row.who)
     if file and row.hp_event and row.hp_event.amount:
         withdrawn = row.hp_event._replace(amount=0, stops_regeneration=False)
         event = row.hp_event if is_taken else withdrawn
@@ -219,8 +219,3 @@ def _effect_updates(file: CharacterFile, sheet: Sheet) -> Iterator[EffectUpdate]
     for name in old | new if sheet.can_act else ():
         if (name in old) != (name in new):
             yield EffectUpdate(sheet.name, (old | new)[name], name in new)
-
-
-def _readable(pending: PendingChanges, who: str) -> CharacterFile | None:
-    file = pending.roster.by_id.get(who)
-    return file if file and not file.problem else None

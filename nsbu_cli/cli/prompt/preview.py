@@ -78,7 +78,7 @@ def with_suggestions(refusal: Refusal, outcome: Outcome | None, state: CliState)
         word: line if isinstance(line, str) else format_prompt_line(line)
         for word, line in refusal.answers.items()
     }
-    lines = refusal.suggestions or [*answers.values()] * (len(answers) <= MAX_CHOICES)
+    lines = refusal.suggestions or ([*answers.values()] if len(answers) <= MAX_CHOICES else [])
     if way_out and not (lines or (way_out.action, refusal.code) in _EXAMPLES):
         lines = [format_prompt_line(way_out)]
     failures = {line: _failure_of(line, state) for line in lines}
