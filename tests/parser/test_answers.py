@@ -82,3 +82,9 @@ def test_the_attack_is_set_apart_from_an_option_that_follows(at_prompt):
     line = "pip attacks ogre with advantage"
     assert "1  pip attacks ogre with rapier, with advantage\n" in at_prompt("5e", line)
     assert "Advantage (declared)" in at_prompt("5e", line, "rapier")
+
+
+def test_a_choice_that_leads_to_another_question_is_offered(at_prompt):
+    lines = ["hero Kael hp 9", "kael casts sacred flame on gob"]
+    assert " 2  kael casts sacred flame on goblin-2\n" in at_prompt("5e", *lines)
+    assert "Goblin 2" in at_prompt("5e", *lines, "2", "wis")

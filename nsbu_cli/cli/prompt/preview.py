@@ -95,5 +95,5 @@ def _failure_of(line: str, state: CliState) -> Refusal | None:
             if not isinstance(outcome := parse_prompt_line(line, state), Question):
                 describe_parsed_line(outcome, state)
     except Refusal as refusal:
-        return refusal
+        return None if refusal.answers else refusal
     return None
